@@ -1,0 +1,42 @@
+"""The `rst` command."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from rstcli import __version__
+from rstcli.cli.convert import convert
+
+app = typer.Typer(
+    name="rst",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+app.command()(convert)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"rst {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def rst(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    """Parse English text into Rhetorical Structure Theory trees; convert, score and view them.
+
+    Example: rst parse doc.txt | rst convert --to dep
+    """
+
+
+def main() -> None:
+    # numpy does no heavy work here, and its BLAS would start a spinning thread for every core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    app()

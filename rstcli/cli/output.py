@@ -1,0 +1,72 @@
+"""A command's output documents: in which format, and to where."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import PurePath
+
+from rstcli.cli.inputs import InputFiles
+from rstcli.cli.targets import Folder, Stream, encode, is_folder, on_terminal
+from rstcli.core.dependencies import Heads
+from rstcli.core.document import Document
+from rstcli.core.errors import UsageError
+from rstcli.core.relations import Scheme, relabel
+from rstcli.formats import registry
+from rstcli.formats.base import Format, WriteOptions
+
+
+def wants_colour(output: str | None) -> bool:
+    return on_terminal(output) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def choose_format(to: str | None, output: str | None, readable: str = "tree") -> Format:
+    """`--to`, else the suffix of `-o`, else JSON, or the `readable` format on a terminal."""
+    if to:
+        return registry.writable(to)
+    if output and not is_folder(output) and (format := registry.by_suffix(PurePath(output))):
+        return registry.writable(format.name)
+    return registry.writable(readable if on_terminal(output) else "json")
+
+
+class Output:
+    def __init__(
+        self, target: Folder | Stream, format: Format, options: WriteOptions, relations: Scheme
+    ) -> None:
+        self.target, self.format, self.options, self.relations = target, format, options, relations
+        self.count = 0
+
+    def render(self, document: Document) -> str:
+        return registry.render(relabel(document, self.relations), self.format, self.options)
+
+    def write(self, document: Document) -> None:
+        text = self.render(document)
+        if isinstance(self.target, Folder):
+            self.target.write(self.target.claim(document.id), encode(text))
+        elif self.count and not self.format.holds_many:
+            raise _needs_folder(self.format)
+        else:
+            self.target.write(text, styled=self.format.name == "tree")
+        self.count += 1
+
+
+def _needs_folder(format: Format) -> UsageError:
+    return UsageError(f"the {format.name} format holds one document, but there are several; add -o DIR/")
+
+
+@contextmanager
+def writing(
+    inputs: InputFiles, output: str | None, format: Format, heads: Heads = "li", relations: Scheme = "fine"
+) -> Iterator[Output]:
+    """Check the output against the inputs before any work, and finish it after."""
+    width = shutil.get_terminal_size().columns if on_terminal(output) or "COLUMNS" in os.environ else 80
+    options = WriteOptions(heads, width, wants_colour(output))
+    with ExitStack() as stack:
+        target: Folder | Stream
+        if output and is_folder(output):
+            target = Folder(output, format.suffixes[0], inputs.sources, inputs.options)
+        elif len(inputs.sources) > 1 and not format.holds_many:
+            raise _needs_folder(format)
+        else:
+            target = stack.enter_context(Stream(output, inputs.sources))
+        yield Output(target, format, options, relations)

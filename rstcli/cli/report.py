@@ -1,0 +1,83 @@
+"""Messages on stderr, and the exit code."""
+
+import os
+import sys
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import typer
+
+from rstcli.core.errors import RstError, UsageError, listening
+from rstcli.views.printable import printable
+
+BAD_INPUT, BAD_USAGE, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
+
+
+class Report:
+    """Prints each message on one line, and remembers whether any was an error."""
+
+    def __init__(self, quiet: bool) -> None:
+        self.quiet = quiet
+        self.errors = 0
+        self._said: deque[str] = deque(maxlen=100)
+
+    def error(self, error: RstError) -> None:
+        self.errors += 1
+        _say(f"error: {error}")
+
+    def warning(self, message: str) -> None:
+        if message not in self._said:
+            self.note(f"warning: {message}")
+        else:
+            self._said.remove(message)
+        self._said.append(message)
+
+    def note(self, message: str) -> None:
+        if not self.quiet:
+            _say(message)
+
+    @contextmanager
+    def going_on(self, place: str) -> Iterator[None]:
+        """Report a fault in one document's work, and carry on after the block."""
+        try:
+            yield
+        except UsageError:
+            raise
+        except RstError as error:
+            self.error(error.at(place))
+
+
+def _say(message: str) -> None:
+    print(printable(message).replace("\n", "\\n"), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def reporting(quiet: bool = False) -> Iterator[Report]:
+    """Wraps a command's body: turns warnings and errors into lines, and sets the exit code."""
+    report = Report(quiet)
+    try:
+        with listening(report.warning):
+            yield report
+        sys.stdout.flush()
+    except RstError as error:
+        report.error(error)
+        raise typer.Exit(BAD_USAGE if isinstance(error, UsageError) else BAD_INPUT) from None
+    except KeyboardInterrupt:
+        raise typer.Exit(INTERRUPTED) from None
+    except OSError as error:
+        _drop_stdout()
+        if isinstance(error, BrokenPipeError):
+            raise typer.Exit(CLOSED_PIPE) from None
+        place = None if error.filename is None else str(error.filename)
+        report.error(RstError((error.strerror or str(error)).lower(), source=place))
+    except MemoryError:
+        report.error(RstError("out of memory; try fewer --jobs, or smaller documents"))
+    if report.errors:
+        raise typer.Exit(BAD_INPUT)
+
+
+def _drop_stdout() -> None:
+    """Python flushes stdout at exit, and would complain of the closed pipe or the full disk again."""
+    with suppress(OSError, ValueError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

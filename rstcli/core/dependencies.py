@@ -1,0 +1,5 @@
+"""Trees to dependencies, and back."""
+
+from typing import Literal
+
+Heads = Literal["li", "hirao", "chain"]

@@ -1,0 +1,112 @@
+"""A text with its units and its tree."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from rstcli.core.errors import RstError
+from rstcli.core.tree import Span, Tree
+
+
+@dataclass(frozen=True, slots=True)
+class Edu:
+    """An elementary discourse unit: `text` is the document's `text[start:end]`."""
+
+    start: int
+    end: int
+    text: str
+    sentence: int | None = None  # counts from 1 through the document; None where unknown
+    paragraph: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """A word as the input's own tokeniser cut it: the document's `text[start:end]`."""
+
+    start: int
+    end: int
+    sentence: int  # counts from 1 through the document
+    paragraph: int | None = None
+    upos: str | None = None
+    xpos: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SecondaryEdge:
+    """A relation outside the tree, between two of its spans of EDUs."""
+
+    source: Span
+    target: Span
+    relation: str
+
+
+@dataclass(frozen=True, slots=True)
+class Signal:
+    """Words that mark the relation of the span `source`; with a `target`, of that secondary edge."""
+
+    source: Span
+    type: str
+    subtype: str
+    tokens: tuple[int, ...] = ()  # positions in the text split at white space, counted from 1
+    status: str | None = None
+    target: Span | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """`edus` is empty before segmenting and `tree` is None before parsing."""
+
+    text: str
+    id: str = ""
+    edus: tuple[Edu, ...] = ()
+    tree: Tree | None = None
+    tokens: tuple[Token, ...] = ()
+    secondary_edges: tuple[SecondaryEdge, ...] = ()
+    signals: tuple[Signal, ...] = ()
+    meta: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    parser: Mapping[str, Any] = field(default_factory=dict, hash=False)  # model, version and options
+
+    def __post_init__(self) -> None:
+        if self.tree is not None and self.tree.size != len(self.edus):
+            raise RstError(f"the tree is over {self.tree.size} EDUs, but the document has {len(self.edus)}")
+
+    def text_of(self, span: Span) -> str:
+        """The text of the EDUs [start, end), such as `node.left`."""
+        return self.text[self.edus[span[0]].start : self.edus[span[1] - 1].end]
+
+    def to_nltk(self) -> Any:
+        """The tree as an `nltk.Tree`, labelled like the `brackets` format."""
+        from nltk import Tree as NltkTree
+
+        built = {(i, i + 1): NltkTree("EDU", edu.text.split()) for i, edu in enumerate(self.edus)}
+        for node in tree_of(self).bottom_up():
+            children = [built.pop(node.left), built.pop(node.right)]
+            built[node.span] = NltkTree(f"{node.nuclearity}:{node.relation}", children)
+        return built[0, len(self.edus)]
+
+    def _repr_svg_(self) -> str | None:
+        """Notebooks call this to draw the tree."""
+        from rstcli.views.svg import draw_svg
+
+        return None if self.tree is None else draw_svg(self)
+
+
+def tree_of(document: Document) -> Tree:
+    """The document's tree, for work that cannot do without one."""
+    if document.tree is None:
+        raise RstError("it has no tree; make one with `rst parse`")
+    return document.tree
+
+
+def join_edus(texts: Sequence[str], paragraphs: Sequence[int] | None = None) -> Document:
+    """A document made of these EDUs, joined by a space, or by a blank line where the paragraph number changes."""
+    pieces: list[str] = []
+    edus: list[Edu] = []
+    end = 0
+    for i, text in enumerate(texts):
+        paragraph = paragraphs[i] if paragraphs else None
+        gap = "" if not edus else " " if paragraph == edus[-1].paragraph else "\n\n"
+        start, end = end + len(gap), end + len(gap) + len(text)
+        pieces += gap, text
+        edus.append(Edu(start, end, text, paragraph=paragraph))
+    return Document("".join(pieces), edus=tuple(edus))

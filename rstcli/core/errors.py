@@ -1,0 +1,65 @@
+"""The project's error and warning. Library code raises or warns; only the command line prints."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+
+class RstError(Exception):
+    """Bad input. The message is one line: the cause and, where there is one, the remedy."""
+
+    def __init__(self, message: str, line: int | None = None, source: str | None = None) -> None:
+        super().__init__(message, line, source)
+        self.message, self.line, self.source = message, line, source
+
+    def __str__(self) -> str:
+        place = (self.source, f"line {self.line}" if self.line else None)
+        return ": ".join(filter(None, (", ".join(filter(None, place)), self.message)))
+
+    def at(self, source: str, first_line: int | None = None) -> "RstError":
+        """This error placed in a file, in which the text that was read begins at `first_line`."""
+        line = self.line if first_line is None else first_line + (self.line or 1) - 1
+        return type(self)(self.message, line, self.source or source)
+
+
+class UsageError(RstError):
+    """Options that cannot work, whatever the input holds."""
+
+
+class RstWarning(UserWarning):
+    """Input was repaired or guessed at, or output leaves something out."""
+
+
+_listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
+
+
+def warn(message: str) -> None:
+    """Tell the innermost listener, or else Python's `warnings`."""
+    if listener := _listener.get():
+        listener(message)
+    else:
+        warnings.warn(message, RstWarning, stacklevel=2)
+
+
+@contextmanager
+def listening(listener: Callable[[str], None]) -> Iterator[None]:
+    """Send this thread's warnings to `listener`. Never yield from a generator inside the block."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+@contextmanager
+def located(source: str, first_line: int | None = None) -> Iterator[None]:
+    """Name `source` in the block's errors and warnings."""
+    heard: list[str] = []
+    try:
+        with listening(heard.append):
+            yield
+    except RstError as error:
+        raise error.at(source, first_line) from None
+    for message in heard:
+        warn(f"{source}: {message}")

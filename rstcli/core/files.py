@@ -1,0 +1,74 @@
+"""Writing a file whole or not at all."""
+
+import os
+import secrets
+from pathlib import Path
+from types import TracebackType
+from typing import BinaryIO, Self
+
+
+class WholeFile:
+    """Collects bytes out of sight, and puts them at `path` in one step on `commit`, or on leaving `with` well.
+
+    Where the system allows, they gather in a file with no name, so that even `kill -9` leaves nothing behind.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.resolve()
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self._temporary = self.path.with_name(f".rst-{secrets.token_hex(6)}.tmp")
+        nameless = _open_nameless(self.path.parent)
+        self._nameless = nameless is not None
+        self._file = nameless or self._temporary.open("xb")
+
+    def write(self, data: bytes) -> None:
+        self._file.write(data)
+
+    def commit(self) -> None:
+        try:
+            self._file.flush()
+            if self._nameless:
+                _give_name(self._file, self._temporary)
+            self._file.close()
+            if self.path.exists():
+                self._temporary.chmod(self.path.stat().st_mode)
+            self._temporary.replace(self.path)
+        finally:
+            self.discard()
+
+    def discard(self) -> None:
+        try:
+            self._file.close()
+        except OSError:  # closing flushes, which fails again on a full disk
+            pass
+        finally:
+            self._temporary.unlink(missing_ok=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.discard() if error else self.commit()
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    with WholeFile(path) as file:
+        file.write(data)
+
+
+def _open_nameless(folder: Path) -> BinaryIO | None:
+    if not hasattr(os, "O_TMPFILE") or not Path("/proc/self/fd").is_dir():
+        return None
+    try:
+        return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+    except OSError:  # not every file system has them
+        return None
+
+
+def _give_name(file: BinaryIO, path: Path) -> None:
+    # Only when given a folder's descriptor does Python call linkat, which can follow the link in /proc.
+    descriptors = os.open("/proc/self/fd", os.O_RDONLY)
+    try:
+        os.link(str(file.fileno()), path, src_dir_fd=descriptors)
+    finally:
+        os.close(descriptors)

@@ -1,0 +1,70 @@
+"""Relation names and their classes, from the tables for GUM and the RST Discourse Treebank (RST-DT)."""
+
+import csv
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from rstcli.core.document import Document
+from rstcli.core.tree import rename_relations
+
+Scheme = Literal["fine", "coarse", "rstdt"]
+
+_RSTDT_SUFFIXES = re.compile(r"(-[ens])+$")
+_SPELLINGS = {"sameunit": "same-unit", "same": "same-unit"}
+
+
+@cache
+def read_table(corpus: Literal["gum", "rstdt"], key: str, value: str) -> dict[str, str]:
+    """One column of a corpus's table, looked up by another."""
+    with (Path(__file__).parent / "tables" / f"{corpus}.tsv").open(encoding="utf-8", newline="") as file:
+        return {row[key]: row[value] for row in csv.DictReader(file, delimiter="\t")}
+
+
+def normal_name(name: str) -> str:
+    """The form in which names are compared: without case, and with one spelling of same-unit."""
+    return _SPELLINGS.get(name.lower(), name.lower())
+
+
+def relation_classes(names: Iterable[str], scheme: Scheme) -> dict[str, str]:
+    """Each name's class in `scheme`. A name in neither table stays as it is.
+
+    Pass together all the names of one inventory. `purpose` is a class of GUM's but a member of RST-DT's
+    Enablement, so only its company tells which is meant.
+    """
+    names = set(names)
+    if scheme == "fine":
+        return {name: name for name in names}
+    gum = read_table("gum", "fine", "coarse" if scheme == "coarse" else "rstdt_class")
+    rstdt = read_table("rstdt", "base", "class")
+    if scheme == "coarse":
+        gum_classes = {name: name for name in gum.values()}
+        in_rstdt_alone = {_base(name) for name in names if normal_name(name) not in gum | gum_classes} & set(
+            rstdt
+        )
+        if not in_rstdt_alone:
+            gum = gum | gum_classes
+        else:
+            gum = {fine: coarse for fine, coarse in gum.items() if fine not in rstdt}
+    return {name: gum.get(normal_name(name)) or rstdt.get(_base(name), name) for name in names}
+
+
+def _base(name: str) -> str:
+    return _RSTDT_SUFFIXES.sub("", normal_name(name))
+
+
+def relabel(document: Document, scheme: Scheme) -> Document:
+    """The document with each relation replaced by its class."""
+    if scheme == "fine" or document.tree is None:
+        return document
+    edges = document.secondary_edges
+    names = [node.relation for node in document.tree.nodes] + [edge.relation for edge in edges]
+    classes = relation_classes(names, scheme)
+    return replace(
+        document,
+        tree=rename_relations(document.tree, classes),
+        secondary_edges=tuple(replace(edge, relation=classes[edge.relation]) for edge in edges),
+    )

@@ -1,0 +1,87 @@
+"""The one tree type: binary, immutable, and flat so that nothing recurses on its depth.
+
+Code counts EDUs from 0 and spans are half-open. Files and messages count from 1.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from rstcli.core.errors import RstError
+
+Nuclearity = Literal["NS", "SN", "NN"]
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """Joins EDUs [start, cut) to EDUs [cut, end)."""
+
+    start: int
+    cut: int
+    end: int
+    nuclearity: Nuclearity
+    relation: str
+    added: bool = False  # made by binarising; lets writers restore a node with three or more children
+    artificial: bool = False  # only joins several roots; never scored
+    confidence: float | None = None  # the chance that span, nuclearity and coarse relation are all right
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+    @property
+    def left(self) -> Span:
+        return self.start, self.cut
+
+    @property
+    def right(self) -> Span:
+        return self.cut, self.end
+
+
+@dataclass(frozen=True, slots=True, init=False)
+class Tree:
+    """A binary tree over one more EDU than it has nodes. Takes nodes in any order and keeps them in preorder."""
+
+    nodes: tuple[Node, ...]
+
+    def __init__(self, nodes: Iterable[Node] = ()) -> None:
+        object.__setattr__(self, "nodes", tuple(sorted(nodes, key=lambda node: (node.start, -node.end))))
+        expected = [(0, self.size)]
+        for node in self.nodes:
+            if not (node.start < node.cut < node.end and expected and node.span == expected.pop()):
+                raise RstError(
+                    f"the node over EDUs {node.start + 1}-{node.end} does not fit "
+                    f"into one binary tree over {self.size} EDUs"
+                )
+            expected += [(start, end) for start, end in (node.right, node.left) if end - start > 1]
+
+    @property
+    def size(self) -> int:
+        """The number of EDUs."""
+        return len(self.nodes) + 1
+
+    def bottom_up(self) -> tuple[Node, ...]:
+        """The nodes with children before their parents."""
+        return self.nodes[::-1]
+
+    def by_span(self) -> dict[Span, Node]:
+        """Finds a node's children: `by_span().get(node.left)` is None for a single EDU."""
+        return {node.span: node for node in self.nodes}
+
+
+def rename_relations(tree: Tree, names: Mapping[str, str]) -> Tree:
+    return Tree(replace(node, relation=names.get(node.relation, node.relation)) for node in tree.nodes)
+
+
+def flatten_chains(tree: Tree) -> Tree:
+    """Mark each right-branching chain of one multinuclear relation as a single node with many nuclei."""
+    continued = {
+        (node.right, node.relation) for node in tree.nodes if node.nuclearity == "NN" and not node.artificial
+    }
+    return Tree(
+        replace(node, added=True)
+        if node.nuclearity == "NN" and (node.span, node.relation) in continued
+        else node
+        for node in tree.nodes
+    )

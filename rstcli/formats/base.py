@@ -1,0 +1,42 @@
+"""What a format is. Each format's module defines one `Format`, and the registry lists them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rstcli.core.dependencies import Heads
+from rstcli.core.document import Document
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    format: str | None = None  # None: by suffix, else by content
+    encoding: str | None = None
+    text_field: str = "text"
+
+
+@dataclass(frozen=True)
+class WriteOptions:
+    heads: Heads = "li"
+    width: int = 80  # of the terminal
+    colour: bool = False
+
+
+class Record(NamedTuple):
+    """The text of one document within a file that holds several."""
+
+    line: int  # where it begins, counted from 1
+    text: str
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    suffixes: tuple[str, ...]  # the first is the one written
+    read: Callable[[str, ReadOptions], Document] | None = None  # one document; lines count within its text
+    write: Callable[[Document, WriteOptions], str] | None = None  # one document, ending in a newline
+    split: Callable[[Iterable[str]], Iterator[Record]] | None = None  # cuts a stream of lines into documents
+    recognise: Callable[[str], bool] | None = None  # whether the start of a file is in this format
+    holds_tree: bool = True
+    holds_many: bool = False  # whether written documents may follow each other in one file
+    keeps: frozenset[str] = frozenset()  # of "secondary edges" and "signals"; dropping one gets a warning

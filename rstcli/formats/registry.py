@@ -1,0 +1,47 @@
+"""The one list of formats, which drives `--from`, `--to`, suffixes, detection and help."""
+
+from pathlib import PurePath
+
+from rstcli.core.document import Document
+from rstcli.core.errors import UsageError, warn
+from rstcli.formats import text
+from rstcli.formats.base import Format, WriteOptions
+
+FORMATS = {format.name: format for format in (text.TEXT,)}
+READABLE = [name for name, format in FORMATS.items() if format.read]
+WRITABLE = [name for name, format in FORMATS.items() if format.write]
+BY_SUFFIX = {suffix: format for format in FORMATS.values() for suffix in format.suffixes}
+
+
+def readable(name: str) -> Format:
+    if name not in READABLE:
+        raise UsageError(f"cannot read the format {name!r}; choose from {', '.join(READABLE)}")
+    return FORMATS[name]
+
+
+def writable(name: str) -> Format:
+    if name not in WRITABLE:
+        raise UsageError(f"cannot write the format {name!r}; choose from {', '.join(WRITABLE)}")
+    return FORMATS[name]
+
+
+def by_suffix(path: PurePath) -> Format | None:
+    return BY_SUFFIX.get(path.suffix.lower())
+
+
+def by_content(start: str) -> Format:
+    """The format of a file that begins with `start`; plain text if nothing else claims it."""
+    return next(
+        (format for format in FORMATS.values() if format.recognise and format.recognise(start)), text.TEXT
+    )
+
+
+def render(document: Document, format: Format, options: WriteOptions) -> str:
+    """Write one document, with a warning for annotation that the format drops."""
+    assert format.write
+    written = format.write(document, options)
+    present = {"secondary edges": document.secondary_edges, "signals": document.signals}
+    for name, items in present.items():
+        if items and name not in format.keeps:
+            warn(f"the {format.name} format leaves out {name}; json and rs4 keep them")
+    return written

@@ -1,0 +1,15 @@
+"""Plain text and Markdown. The text is kept as it is; the parser works out its layout."""
+
+from rstcli.core.document import Document
+from rstcli.formats.base import Format, ReadOptions, WriteOptions
+
+
+def read(text: str, options: ReadOptions) -> Document:
+    return Document(text)
+
+
+def write(document: Document, options: WriteOptions) -> str:
+    return document.text if document.text.endswith("\n") else document.text + "\n"
+
+
+TEXT = Format("text", (".txt", ".md", ".markdown"), read, write, holds_tree=False)

@@ -1,0 +1,1 @@
+"""Segmenting and the two parsing algorithms, written against protocols. Needs numpy, never torch."""

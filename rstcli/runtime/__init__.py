@@ -1,0 +1,1 @@
+"""Model folders, devices, and the back ends that run a network."""

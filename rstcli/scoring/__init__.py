@@ -1,0 +1,1 @@
+"""Metrics that compare predicted trees with gold ones."""

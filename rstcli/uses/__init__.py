@@ -1,0 +1,1 @@
+"""What a tree is good for: finding relations, summarising and chunking."""

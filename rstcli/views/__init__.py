@@ -1,0 +1,1 @@
+"""Trees drawn for a terminal, an image or a page."""
