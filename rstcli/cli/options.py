@@ -10,7 +10,7 @@ INPUT, OUTPUT, PARSING = "Input", "Output", "Parsing"  # panels of the help page
 
 Inputs = Annotated[
     list[str] | None,
-    Argument(metavar="[INPUT]...", help="Files, folders, or - for stdin (the default).", show_default=False),
+    Argument(metavar="INPUT", help="Files, folders, or - for stdin (the default).", show_default=False),
 ]
 From = Annotated[
     str | None,
@@ -41,7 +41,7 @@ To = Annotated[
     Option(
         "--to",
         metavar="FORMAT",
-        help=f"One of {', '.join(WRITABLE)}. By default the suffix of -o; else json, or a readable form on a terminal.",
+        help=f"One of {', '.join(WRITABLE)}. Default: the suffix of -o, else json when piped.",
         autocompletion=lambda: WRITABLE,
         rich_help_panel=OUTPUT,
     ),

@@ -99,7 +99,7 @@ def tree_of(document: Document) -> Tree:
 
 
 def join_edus(texts: Sequence[str], paragraphs: Sequence[int] | None = None) -> Document:
-    """A document made of these EDUs, joined by a space, or by a blank line where the paragraph number changes."""
+    """These EDUs joined by a space, or by a blank line where the paragraph number changes."""
     pieces: list[str] = []
     edus: list[Edu] = []
     end = 0

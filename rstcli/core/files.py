@@ -8,7 +8,7 @@ from typing import BinaryIO, Self
 
 
 class WholeFile:
-    """Collects bytes out of sight, and puts them at `path` in one step on `commit`, or on leaving `with` well.
+    """Collects bytes out of sight, and puts them at `path` in one step on `commit` or at the end of `with`.
 
     Where the system allows, they gather in a file with no name, so that even `kill -9` leaves nothing behind.
     """

@@ -41,7 +41,7 @@ class Node:
 
 @dataclass(frozen=True, slots=True, init=False)
 class Tree:
-    """A binary tree over one more EDU than it has nodes. Takes nodes in any order and keeps them in preorder."""
+    """A binary tree; one EDU has no nodes. Takes the nodes in any order and keeps them in preorder."""
 
     nodes: tuple[Node, ...]
 
