@@ -1,0 +1,36 @@
+"""Where two nearly equal strings differ, found in time linear in their length."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+LONGEST = 20  # characters in one difference; more is a missing phrase, not a slip
+_ANCHOR = 6  # equal characters that end a difference
+_SKIPS = sorted(product(range(LONGEST + 1), repeat=2), key=lambda skip: (max(skip), abs(skip[0] - skip[1])))
+
+
+class Difference(NamedTuple):
+    """`a[a_start:a_end]` stands where `b[b_start:b_end]` does."""
+
+    a_start: int
+    a_end: int
+    b_start: int
+    b_end: int
+
+    @property
+    def size(self) -> int:
+        return max(self.a_end - self.a_start, self.b_end - self.b_start)
+
+
+def differences(a: str, b: str) -> Iterator[Difference]:
+    """In order. Where the strings do not meet again within `LONGEST`, all the rest is one difference."""
+    i = j = 0
+    while i < len(a) or j < len(b):
+        if a[i : i + 1] == b[j : j + 1]:
+            i, j = i + 1, j + 1
+            continue
+        ends = ((i + x, j + y) for x, y in _SKIPS if i + x <= len(a) and j + y <= len(b))
+        meetings = ((x, y) for x, y in ends if a[x : x + _ANCHOR] == b[y : y + _ANCHOR])
+        a_end, b_end = next(meetings, (len(a), len(b)))
+        yield Difference(i, a_end, j, b_end)
+        i, j = a_end, b_end

@@ -1,0 +1,67 @@
+"""The form in which the relation names of several analyses are compared."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from rstcli.core.document import Document
+from rstcli.core.errors import RstError, warn
+from rstcli.core.relations import Scheme, normal_name, read_table, relation_classes
+
+_Inventory = Literal["GUM's relations", "GUM's classes", "RST-DT's relations", "RST-DT's classes"]
+
+
+@dataclass(frozen=True, slots=True)
+class Labels:
+    scheme: Scheme  # the one in force, which is not always the one asked for
+    classes: Mapping[str, str]  # of each name as written
+    inventories: tuple[_Inventory | None, ...]  # of each side; None where its names do not tell
+
+    def alike(self, side: int, other: int) -> bool:
+        """Whether two sides' names can be compared as they are written."""
+        return len({self.inventories[side], self.inventories[other]} - {None}) < 2
+
+
+def names_in(documents: Iterable[Document]) -> set[str]:
+    trees = (document.tree for document in documents if document.tree)
+    return {node.relation for tree in trees for node in tree.nodes if not node.artificial}
+
+
+def choose_labels(sides: Sequence[set[str]], scheme: Scheme) -> Labels:
+    """Classes that all sides can be mapped to: those of `scheme`, or RST-DT's if only these are shared."""
+    inventories = tuple(map(_inventory, sides))
+    kinds = sorted(filter(None, set(inventories)))
+    if len(kinds) > 1:
+        mixed = f"the trees mix {' and '.join(kinds)}"
+        corpora = {kind.split()[0] for kind in kinds}
+        if scheme == "fine":
+            warn(f"{mixed}, so few names can match; try --relations coarse")
+        elif "GUM's classes" in kinds and len(corpora) > 1:
+            warn(f"{mixed}, so few can match; write GUM's relations with --relations fine or rstdt")
+        elif "GUM's classes" in kinds and scheme == "rstdt":
+            raise RstError("GUM's classes cannot be mapped to RST-DT's; score them with --relations coarse")
+        elif len(corpora) > 1 and scheme == "coarse":
+            warn(f"{mixed}, so they are compared by RST-DT's classes")
+            scheme = "rstdt"
+    classes = relation_classes(set().union(*sides), scheme)
+    return Labels(scheme, {name: normal_name(value) for name, value in classes.items()}, inventories)
+
+
+def _inventory(names: set[str]) -> _Inventory | None:
+    gum, rstdt = read_table("gum", "fine", "coarse"), read_table("rstdt", "base", "class")
+    gum_classes, rstdt_classes = set(gum.values()), set(rstdt.values())
+    normal = set(map(normal_name, names))
+    if normal & (gum.keys() - rstdt.keys()):
+        return "GUM's relations"
+    if normal <= {"same-unit"}:
+        return None
+    if names <= rstdt_classes:  # only the capital tells RST-DT's Joint from GUM's
+        return "RST-DT's classes"
+    if normal <= gum_classes:
+        return "GUM's classes"
+    if normal <= set(map(normal_name, rstdt_classes)):
+        return "RST-DT's classes"
+    foreign = relation_classes(normal - gum.keys() - gum_classes, "rstdt")
+    if rstdt_classes & set(foreign.values()):
+        return "RST-DT's relations"
+    return "GUM's relations" if normal <= gum.keys() else None
