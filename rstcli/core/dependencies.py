@@ -1,5 +1,148 @@
 """Trees to dependencies, and back."""
 
-from typing import Literal
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from rstcli.core.errors import RstError, warn
+from rstcli.core.nary import SPAN, Child, binarise, branches, join_roots
+from rstcli.core.tree import Node, Span, Tree
 
 Heads = Literal["li", "hirao", "chain"]
+
+
+class Dependency(NamedTuple):
+    """What one EDU depends on."""
+
+    head: int | None  # None for a root
+    relation: str
+    multinuclear: bool = False  # the EDU heads a later nucleus, not a satellite
+    order: int = 0  # among one head's dependants, lower numbers attach first and equal numbers together
+
+
+ROOT = Dependency(None, "ROOT")
+
+
+def to_dependencies(tree: Tree, heads: Heads = "li") -> list[Dependency]:
+    """One dependency for each EDU. A satellite depends on its nucleus; `heads` places the later nuclei.
+
+    `li` hangs them on the first nucleus, `chain` on the one before, and `hirao` beside the first.
+    """
+    dependencies = [ROOT] * tree.size
+    first = {(edu, edu + 1): edu for edu in range(tree.size)}  # a span's head, by its leftmost nuclei
+    last = dict(first)  # and by its rightmost
+    levels = [0] * tree.size
+    for branch in reversed(branches(tree)):
+        if branch.artificial:
+            continue
+        previous = nucleus = branch.nucleus
+        head = first[branch.span] = first[nucleus.span]
+        order = levels[head]
+        if len(branch.children) > 2 and not branch.multinuclear:
+            order = max(order, 1)  # satellites that tie at 0 would look like a file that gives no order
+        levels[head] = order + 1
+        for child in branch.children:
+            if child is not nucleus:
+                target = last[previous.span] if child.nucleus and heads == "chain" else head
+                dependencies[first[child.span]] = Dependency(target, child.relation, child.nucleus, order)
+                previous = child if child.nucleus else previous
+        last[branch.span] = last[previous.span]
+    if heads == "hirao":
+        for edu, dependency in enumerate(dependencies):
+            if dependency.multinuclear and dependency.head is not None:
+                dependencies[edu] = dependencies[dependency.head]
+    return dependencies
+
+
+def headed_spans(tree: Tree) -> list[list[Span]]:
+    """For each EDU, the spans that it heads, from itself outward."""
+    spans = [[(edu, edu + 1)] for edu in range(tree.size)]
+    heads = {(edu, edu + 1): edu for edu in range(tree.size)}
+    for branch in reversed(branches(tree)):
+        if not branch.artificial:
+            head = heads[branch.span] = heads[branch.nucleus.span]
+            spans[head].append(branch.span)
+    return spans
+
+
+def from_dependencies(dependencies: Sequence[Dependency]) -> Tree:
+    """The tree that has these `li` dependencies."""
+    dependants: list[list[int]] = [[] for _ in dependencies]
+    tops: list[int] = []
+    for edu, dependency in enumerate(dependencies):
+        (tops if dependency.head is None else dependants[dependency.head]).append(edu)
+    top_down = list(tops)
+    for edu in top_down:
+        top_down += dependants[edu]
+    if len(top_down) < len(dependencies):
+        raise _cycle(dependencies, set(top_down))
+    if not any(dependency.order for dependency in dependencies):
+        dependencies = _with_guessed_order(dependencies, dependants)
+
+    spans = [(edu, edu + 1) for edu in range(len(dependencies))]
+    nodes: list[Node] = []
+    for head in reversed(top_down):
+        outward = _outward(head, dependants[head], dependencies)
+        for (multinuclear, _), level in groupby(outward, lambda edu: dependencies[edu][2:]):
+            children = [Child(spans[head], True, SPAN)]
+            for edu in level:
+                before, after = sorted((spans[head], spans[edu]))
+                if before[1] != after[0]:
+                    raise _crossing(edu, head, range(before[1], after[0]), dependencies)
+                spans[head] = before[0], after[1]
+                children.append(Child(spans[edu], multinuclear, dependencies[edu].relation))
+            if multinuclear:
+                children[0] = children[0]._replace(relation=children[1].relation)
+            nodes += binarise(sorted(children))
+    if len(tops) > 1:
+        warn(f"it has {len(tops)} roots, which are kept side by side")
+    return Tree(nodes + join_roots([spans[edu] for edu in tops]))
+
+
+def _outward(head: int, dependants: list[int], dependencies: Sequence[Dependency]) -> Iterator[int]:
+    """A head's dependants as they attach: each side nearest first, and the two sides by their order."""
+    left = deque(edu for edu in reversed(dependants) if edu < head)
+    right = deque(edu for edu in dependants if edu > head)
+    while left and right:
+        side = min(left, right, key=lambda side: _precedence(dependencies[side[0]]))
+        yield side.popleft()
+    yield from left or right
+
+
+def _precedence(dependency: Dependency) -> tuple[int, bool]:
+    return dependency.order, not dependency.multinuclear
+
+
+def _with_guessed_order(dependencies: Sequence[Dependency], dependants: list[list[int]]) -> list[Dependency]:
+    """Join each run of satellites, or of nuclei with one relation, at a level of its own."""
+    guessed, doubtful = list(dependencies), False
+    for head, edus in enumerate(dependants):
+        outward = _outward(head, edus, dependencies)
+        runs = groupby(outward, lambda edu: dependencies[edu].multinuclear and dependencies[edu].relation)
+        for order, (nuclei, run) in enumerate(runs):
+            for edu in run:
+                guessed[edu] = dependencies[edu]._replace(order=order)
+            doubtful |= order > 0 or (len(edus) > 1 and not nuclei)
+    if doubtful:
+        warn("it gives no order of attachment, so the nesting of the tree is a guess")
+    return guessed
+
+
+def _cycle(dependencies: Sequence[Dependency], rooted: set[int]) -> RstError:
+    edu = next(edu for edu in range(len(dependencies)) if edu not in rooted)
+    seen = set()
+    while edu not in seen:
+        seen.add(edu)
+        edu = dependencies[edu].head or 0
+    head = dependencies[edu].head or 0
+    return RstError(
+        f"the arc {edu + 1}->{head + 1} is part of a cycle, so it leads to no root; change a head"
+    )
+
+
+def _crossing(edu: int, head: int, gap: range, dependencies: Sequence[Dependency]) -> RstError:
+    other = next(other for other in gap if (target := dependencies[other].head) is None or target not in gap)
+    target = dependencies[other].head
+    crossed = f"the root {other + 1}" if target is None else f"the arc {other + 1}->{target + 1}"
+    return RstError(f"the arc {edu + 1}->{head + 1} crosses {crossed}, so no span tree exists; change a head")

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document
 
+ANNOTATIONS = frozenset({"secondary edges", "signals"})  # what a document may have beside its tree
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -39,4 +41,4 @@ class Format:
     recognise: Callable[[str], bool] | None = None  # whether the start of a file is in this format
     holds_tree: bool = True
     holds_many: bool = False  # whether written documents may follow each other in one file
-    keeps: frozenset[str] = frozenset()  # of "secondary edges" and "signals"; dropping one gets a warning
+    keeps: frozenset[str] = frozenset()  # of ANNOTATIONS; dropping one gets a warning

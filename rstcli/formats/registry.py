@@ -4,10 +4,12 @@ from pathlib import PurePath
 
 from rstcli.core.document import Document
 from rstcli.core.errors import UsageError, warn
-from rstcli.formats import text
+from rstcli.formats import conllu, dis, edus, json, text, tree
 from rstcli.formats.base import Format, WriteOptions
 
-FORMATS = {format.name: format for format in (text.TEXT,)}
+FORMATS = {
+    format.name: format for format in (text.TEXT, edus.EDUS, json.JSON, dis.DIS, conllu.CONLLU, tree.TREE)
+}
 READABLE = [name for name, format in FORMATS.items() if format.read]
 WRITABLE = [name for name, format in FORMATS.items() if format.write]
 BY_SUFFIX = {suffix: format for format in FORMATS.values() for suffix in format.suffixes}

@@ -1,0 +1,95 @@
+"""A document as one line of JSON."""
+
+import json
+import re
+from typing import Any
+
+from rstcli.core.document import Document, Edu, SecondaryEdge, Signal, Token
+from rstcli.core.errors import RstError
+from rstcli.core.tree import Node, Span
+from rstcli.formats.base import WriteOptions
+
+VERSION = 1
+
+# JSON allows these bare, but terminals obey them, other programs break lines at them, or UTF-8 lacks them.
+_ESCAPED = re.compile("[\x7f-\x9f\u2028\u2029\u202d\u202e\ud800-\udfff]")
+
+
+def write(document: Document, options: WriteOptions) -> str:
+    try:
+        line = json.dumps(_document(document), ensure_ascii=False, allow_nan=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise RstError(f"it holds a value that JSON cannot: {error}") from None
+    return _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"
+
+
+def _document(document: Document) -> dict[str, Any]:
+    return _present(
+        rstcli=VERSION,
+        id=document.id,
+        text=document.text,
+        edus=[_edu(number, edu) for number, edu in enumerate(document.edus, 1)] or None,
+        nodes=None if document.tree is None else [_node(node) for node in document.tree.nodes],
+        secondary_edges=[_edge(edge) for edge in document.secondary_edges] or None,
+        signals=[_signal(signal) for signal in document.signals] or None,
+        tokens=[_token(token) for token in document.tokens] or None,
+        meta=dict(document.meta) or None,
+        parser=dict(document.parser) or None,
+    )
+
+
+def _edu(number: int, edu: Edu) -> dict[str, Any]:
+    return {
+        "id": number,
+        "start": edu.start,
+        "end": edu.end,
+        "text": edu.text,
+        "sentence": edu.sentence,
+        "paragraph": edu.paragraph,
+    }
+
+
+def _node(node: Node) -> dict[str, Any]:
+    return _present(
+        left=_range(node.left),
+        right=_range(node.right),
+        nuclearity=node.nuclearity,
+        relation=node.relation,
+        confidence=node.confidence,
+        added=node.added or None,
+        artificial=node.artificial or None,
+    )
+
+
+def _edge(edge: SecondaryEdge) -> dict[str, Any]:
+    return {"source": _range(edge.source), "target": _range(edge.target), "relation": edge.relation}
+
+
+def _signal(signal: Signal) -> dict[str, Any]:
+    return _present(
+        source=_range(signal.source),
+        target=signal.target and _range(signal.target),
+        type=signal.type,
+        subtype=signal.subtype,
+        tokens=signal.tokens,
+        status=signal.status,
+    )
+
+
+def _token(token: Token) -> dict[str, Any]:
+    return _present(
+        start=token.start,
+        end=token.end,
+        sentence=token.sentence,
+        paragraph=token.paragraph,
+        upos=token.upos,
+        xpos=token.xpos,
+    )
+
+
+def _range(span: Span) -> list[int]:
+    return [span[0] + 1, span[1]]
+
+
+def _present(**fields: Any) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value is not None}

@@ -1,0 +1,52 @@
+"""Text and names made fit for the formats that hold an EDU on one line and have no escapes."""
+
+import re
+
+from rstcli.core.document import Document
+from rstcli.core.errors import RstError, warn
+
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_UNWRITABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")  # what XML forbids, once white space is gone
+_NOT_IN_LABEL = re.compile(r"[ (),]")
+
+
+def split_lines(text: str) -> list[str]:
+    """Unlike `str.splitlines`, this agrees with editors about line numbers."""
+    return _LINE_BREAK.split(text)
+
+
+def line_at(text: str, offset: int) -> int:
+    return len(_LINE_BREAK.findall(text, 0, offset)) + 1
+
+
+def one_line(text: str) -> str:
+    """The text with single spaces for its white space and U+FFFD for its control characters."""
+    text, replaced = _UNWRITABLE.subn("\ufffd", " ".join(text.split()))
+    if replaced:
+        warn("control characters were written as U+FFFD; json keeps them")
+    return text
+
+
+def edu_lines(document: Document) -> list[str]:
+    if not document.edus:
+        raise RstError("it has no EDUs; make them with `rst segment` or `rst parse`")
+    return [one_line(edu.text) for edu in document.edus]
+
+
+def label(relation: str) -> str:
+    """A relation's name as one word in a bracketed tree."""
+    name, replaced = _NOT_IN_LABEL.subn("_", one_line(relation))
+    if replaced:
+        warn(f"the relation {relation!r} was written as {name!r}; json and rs3 keep its spelling")
+    return name
+
+
+def quoted(text: str) -> str:
+    """The start of some input, for a message."""
+    return repr(text if len(text) <= 30 else text[:30] + "…")
+
+
+def listed(names: list[str]) -> str:
+    """The first few names, for a message."""
+    shown = [*names[:5], f"{len(names) - 5} more"] if len(names) > 6 else names
+    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
