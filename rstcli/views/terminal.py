@@ -17,8 +17,9 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from rstcli.core.document import Document, tree_of
+from rstcli.core.nary import UNATTACHED
 from rstcli.core.tree import Node, Span, Tree
-from rstcli.views.printable import printable
+from rstcli.views.printable import one_line
 from rstcli.views.wording import edu_count, percent, span_name
 from rstcli.views.wrapping import wrap
 
@@ -197,8 +198,8 @@ def _rails(tree: Tree, levels: int) -> list[Rail]:
 def _label(rail: Rail) -> Line:
     node = rail.node
     if node.artificial:
-        return [Piece("no relation", DIM)]
-    label = [Piece(printable(" ".join(node.relation.split())), rail.style)]
+        return [Piece(UNATTACHED, DIM)]
+    label = [Piece(one_line(node.relation), rail.style)]
     if node.confidence is not None:
         label.append(Piece(f" {percent(node.confidence)}", YELLOW if node.confidence < DOUBTFUL else DIM))
     if rail.level is None or (node.end - node.start > SCREENFUL and not node.added):
@@ -212,7 +213,7 @@ def _across(weight: int, length: int) -> Line:
 
 
 def _wrap(text: str, width: int) -> list[str]:
-    return wrap(printable(" ".join(text.split())), width, cell_len)
+    return wrap(one_line(text), width, cell_len)
 
 
 def _width(line: Line) -> int:
