@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 from rstcli.core.dependencies import ROOT, Dependency, from_dependencies
@@ -18,9 +17,6 @@ _NEW_DOCUMENT = re.compile(r"\ufeff?#\s*newdoc\b")
 _DISCOURSE = re.compile(
     r"(?P<name>[^:]+?)(?P<kind>_[mr])?:(?P<edu>\d{1,9})(->(?P<head>\d{1,9}))?(:(?P<order>\d{1,9}))?\b"
 )
-_FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
-# Fields that stay strings: the library would spend most of its time on ones that are never used here.
-_AS_WRITTEN = dict.fromkeys(("xpos", "feats", "head", "deps", "misc"), list.__getitem__)
 
 
 @dataclass(slots=True)
@@ -29,7 +25,7 @@ class _Word:
     form: str
     upos: str | None
     xpos: str | None
-    discourse: str | None
+    discourse: str
     space_after: bool
 
 
@@ -78,55 +74,60 @@ def _opens_paragraph(comments: dict[str, Any]) -> bool:
 def _sentences(text: str) -> Iterator[tuple[dict[str, Any], list[_Word]]]:
     """Each sentence's comments and words."""
     from conllu.exceptions import ParseException
-    from conllu.parser import DEFAULT_FIELD_PARSERS, parse_comment_line, parse_line
+    from conllu.parser import parse_comment_line, parse_id_value
 
-    parsers: dict[str, Any] = DEFAULT_FIELD_PARSERS | _AS_WRITTEN
     comments: dict[str, Any] = {}
-    lines = enumerate((line.strip() for line in split_lines(text.removeprefix("\ufeff"))), 1)
-    for _, block in groupby(lines, lambda numbered: bool(numbered[1])):
-        rows: list[tuple[int, dict[str, Any]]] = []
-        for number, line in block:
-            if line.startswith("#"):
-                comments.update(parse_comment_line(line))
-            elif line:
-                try:
-                    row = parse_line(line, _FIELDS, parsers)
-                except (ParseException, ValueError):
-                    row = None
-                if not row or len(row) < len(_FIELDS) or row["id"] is None or not row["form"].strip():
-                    raise RstError(f"{quoted(line)} is not a word's ten columns with tabs between", number)
-                rows.append((number, row))
-        if words := _words(rows):
-            yield comments, words
-            comments = {}
+    rows: list[tuple[Any, _Word]] = []
+    for number, line in enumerate([*map(str.strip, split_lines(text.removeprefix("\ufeff"))), ""], 1):
+        if line.startswith("#"):
+            comments.update(parse_comment_line(line))
+        elif line:
+            # The library's own `parse_line` also cuts at double spaces, which a word or its MISC may hold.
+            columns = line.split("\t")
+            try:
+                id = parse_id_value(columns[0])
+            except (ParseException, ValueError):
+                id = None
+            if id is None or len(columns) < 10 or not columns[1].strip():
+                raise RstError(f"{quoted(line)} is not a word's ten columns with tabs between", number)
+            rows.append((id, _word(number, columns)))
+        elif rows:
+            if words := _shown_words(rows):
+                yield comments, words
+            comments, rows = {}, []
 
 
-def _words(rows: list[tuple[int, dict[str, Any]]]) -> list[_Word]:
+def _word(line: int, columns: list[str]) -> _Word:
+    upos, xpos, misc = columns[3], columns[4], "|" + columns[9]
+    return _Word(
+        line,
+        columns[1].strip(),
+        None if upos == "_" else upos,
+        None if xpos == "_" else xpos,
+        misc.partition("|Discourse=")[2].partition("|")[0],
+        "|SpaceAfter=No" not in misc,
+    )
+
+
+def _shown_words(rows: list[tuple[Any, _Word]]) -> list[_Word]:
     """The words that the text shows: `don't` gives `do` and `n't`, but `du` (de le) stays one."""
     words: list[_Word] = []
     fused, first, last = None, 0, None
-    for number, row in rows:
-        if isinstance(row["id"], int):
-            words.append(_word(number, row))
-        elif row["id"][1] == "-":
-            fused, first, last = _word(number, row), len(words), row["id"][2]
-        if fused and row["id"] == last:
+    for id, word in rows:
+        if isinstance(id, int):
+            words.append(word)
+        elif id[1] == "-":
+            fused, first, last = word, len(words), id[2]
+        if fused and id == last:
             parts = words[first:]
             if "".join(part.form for part in parts) != fused.form:
                 parts[0].form = fused.form
-                parts[0].discourse = next((part.discourse for part in parts if part.discourse), None)
+                parts[0].discourse = next((part.discourse for part in parts if part.discourse), "")
                 del words[first + 1 :]
             for part in words[first:]:
                 part.space_after = part is words[-1] and fused.space_after
             fused = None
     return words
-
-
-def _word(line: int, row: dict[str, Any]) -> _Word:
-    misc = f"|{row['misc']}"
-    discourse = misc.partition("|Discourse=")[2].partition("|")[0] or None
-    upos, xpos = (None if row[tag] == "_" else row[tag] for tag in ("upos", "xpos"))
-    return _Word(line, row["form"].strip(), upos, xpos, discourse, "|SpaceAfter=No" not in misc)
 
 
 def _as_stated(words: list[_Word], text: str) -> tuple[str, list[int]] | None:
@@ -169,7 +170,7 @@ def _discourse(words: list[_Word], tokens: list[Token], text: str) -> tuple[tupl
 
 
 def _mark(word: _Word, number: int) -> Dependency:
-    mark = _DISCOURSE.match(word.discourse or "")
+    mark = _DISCOURSE.match(word.discourse)
     if not mark or (not mark["head"] and mark["name"].upper() != ROOT.relation):
         raise RstError("its Discourse= is neither like `causal-cause:2->1:0` nor like `ROOT:1:0`", word.line)
     if int(mark["edu"]) != number:

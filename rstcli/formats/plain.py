@@ -5,18 +5,17 @@ import re
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, warn
 
-_LINE_BREAK = re.compile(r"\r\n?|\n")
 _UNWRITABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")  # what XML forbids, once white space is gone
 _NOT_IN_LABEL = re.compile(r"[ (),]")
 
 
 def split_lines(text: str) -> list[str]:
     """Unlike `str.splitlines`, this agrees with editors about line numbers."""
-    return _LINE_BREAK.split(text)
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def line_at(text: str, offset: int) -> int:
-    return len(_LINE_BREAK.findall(text, 0, offset)) + 1
+    return len(split_lines(text[:offset]))
 
 
 def one_line(text: str) -> str:

@@ -4,11 +4,24 @@ from pathlib import PurePath
 
 from rstcli.core.document import Document
 from rstcli.core.errors import UsageError, warn
-from rstcli.formats import conllu, dis, edus, json, text, tree
+from rstcli.formats import brackets, conllu, dis, edus, json, rs3, rsd, text, tree
 from rstcli.formats.base import Format, WriteOptions
 
 FORMATS = {
-    format.name: format for format in (text.TEXT, edus.EDUS, json.JSON, dis.DIS, conllu.CONLLU, tree.TREE)
+    format.name: format
+    for format in (
+        text.TEXT,
+        edus.EDUS,
+        json.JSON,
+        brackets.BRACKETS,
+        dis.DIS,
+        rs3.RS3,
+        rs3.RS4,
+        rsd.RSD,
+        rsd.DEP,
+        conllu.CONLLU,
+        tree.TREE,
+    )
 }
 READABLE = [name for name, format in FORMATS.items() if format.read]
 WRITABLE = [name for name, format in FORMATS.items() if format.write]
@@ -43,7 +56,8 @@ def render(document: Document, format: Format, options: WriteOptions) -> str:
     assert format.write
     written = format.write(document, options)
     present = {"secondary edges": document.secondary_edges, "signals": document.signals}
-    for name, items in present.items():
-        if items and name not in format.keeps:
-            warn(f"the {format.name} format leaves out {name}; json and rs4 keep them")
+    if any(items and name not in format.keeps for name, items in present.items()):
+        # The same words for every document, so that a batch says them once.
+        dropped = " and ".join(name for name in present if name not in format.keeps)
+        warn(f"the {format.name} format leaves out {dropped}; json and rs4 keep them")
     return written

@@ -1,0 +1,113 @@
+"""An rs3 or rs4 file as a document."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from itertools import accumulate, pairwise
+
+from rstcli.core.document import Document, SecondaryEdge, Signal, join_edus
+from rstcli.core.errors import RstError, warn
+from rstcli.core.nary import SPAN
+from rstcli.formats.plain import listed, quoted
+from rstcli.formats.rs3.links import MULTINUC, SATELLITE, SEGMENT, Linker, Unit
+from rstcli.formats.rs3.markup import Element, parse_xml
+
+_TOKENS = re.compile(r"(\s*[1-9][0-9]{0,8}\s*(,|\Z))*")
+
+
+def read_xml(text: str) -> Document:
+    root = parse_xml(text)
+    units = _units(root)
+    segments = [unit for unit in units.values() if unit.text.strip()]
+    if not segments:
+        raise RstError("it has no segment with text in it")
+    for place, segment in enumerate(segments):
+        segment.core = place, place + 1
+    declared: dict[str, set[str]] = defaultdict(set)
+    for relation in root.iterfind("header/relations/rel"):
+        declared[relation.get("name", "").strip().lower()].add(relation.get("type", SATELLITE))
+    tree = Linker(units, declared).tree()
+    edges, signals = _annotations(root, units)
+    texts = [segment.text for segment in segments]
+    document = join_edus([text.strip() for text in texts], _paragraphs(texts))
+    return replace(document, tree=tree, secondary_edges=edges, signals=signals)
+
+
+def _units(root: Element) -> dict[str, Unit]:
+    """By id, in the order of the file."""
+    units: dict[str, Unit] = {}
+    for element in root.iter(SEGMENT, "group"):
+        unit = _unit(element)
+        if units.setdefault(unit.id, unit) != unit:
+            raise RstError(
+                f"the id {unit.id} is already used on line {units[unit.id].line}; change one", unit.line
+            )
+    if "0" not in units:  # some tools write this for no parent
+        for unit in units.values():
+            unit.parent = "" if unit.parent == "0" else unit.parent
+    return units
+
+
+def _unit(element: Element) -> Unit:
+    id, line = element.get("id", "").strip(), element.sourceline
+    if not id:
+        raise RstError(f"a {element.tag} has no id; add one", line)
+    if element.tag == SEGMENT:
+        kind, text = SEGMENT, "".join(element.itertext()) if len(element) else element.text or ""
+    elif (kind := element.get("type", "")) in (SPAN, MULTINUC):
+        text = ""
+    else:
+        raise RstError(f"group {id} has the type {quoted(kind)}; make it span or multinuc", line)
+    relation = element.get("relname", "").strip()
+    relation = SPAN if relation.lower() == SPAN else relation
+    return Unit(id, kind, element.get("parent", "").strip(), relation, text, line)
+
+
+def _paragraphs(texts: list[str]) -> list[int] | None:
+    """Each segment's paragraph, if the white space between any two holds a blank line."""
+    gaps = (
+        (before[len(before.rstrip()) :], after[: -len(after.lstrip())]) for before, after in pairwise(texts)
+    )
+    # A file that merely indents its text has one line break on each side of the gap.
+    breaks = [any(side.count("\n") > 1 for side in gap) for gap in gaps]
+    return list(accumulate(breaks, initial=1)) if any(breaks) else None
+
+
+def _annotations(
+    root: Element, units: dict[str, Unit]
+) -> tuple[tuple[SecondaryEdge, ...], tuple[Signal, ...]]:
+    cores = {id: unit.core for id, unit in units.items()}
+    edges: list[SecondaryEdge] = []
+    edges_by_id: dict[str, SecondaryEdge] = {}
+    signals: list[Signal] = []
+    unread: list[str] = []
+    for element in root.iter("secedge"):
+        source, target = cores.get(element.get("source")), cores.get(element.get("target"))
+        if source and target and (relation := element.get("relname", "").strip()):
+            edges.append(SecondaryEdge(source, target, relation))
+            edges_by_id[element.get("id") or f"{element.get('source')}-{element.get('target')}"] = edges[-1]
+        else:
+            unread.append(str(element.sourceline))
+    for element in root.iter("signal"):
+        if signal := _signal(element, units, edges_by_id):
+            signals.append(signal)
+        else:
+            unread.append(str(element.sourceline))
+    if unread:
+        warn(f"secondary edges or signals that point nowhere were left out, in the lines {listed(unread)}")
+    return tuple(edges), tuple(signals)
+
+
+def _signal(element: Element, units: dict[str, Unit], edges: dict[str, SecondaryEdge]) -> Signal | None:
+    id, tokens = element.get("source"), element.get("tokens", "").strip()
+    source = target = None
+    if unit := units.get(id):
+        source = unit.core if unit.relation == SPAN else unit.whole
+    elif edge := edges.get(id):
+        source, target = edge.source, edge.target
+    if not source or not _TOKENS.fullmatch(tokens):
+        return None
+    positions = tuple(map(int, filter(None, tokens.split(","))))
+    return Signal(
+        source, element.get("type", ""), element.get("subtype", ""), positions, element.get("status"), target
+    )

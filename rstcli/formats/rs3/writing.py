@@ -1,0 +1,121 @@
+"""A document as rs3 or rs4, laid out as rstWeb does it."""
+
+from collections import defaultdict
+
+from lxml import etree
+
+from rstcli.core.document import Document
+from rstcli.core.errors import RstError, warn
+from rstcli.core.nary import SPAN, Branch, branches
+from rstcli.core.relations import read_table
+from rstcli.core.tree import Span
+from rstcli.formats.plain import edu_lines, one_line
+from rstcli.formats.rs3.links import MULTINUC, SATELLITE, SEGMENT
+from rstcli.formats.rs3.markup import Element
+
+_DEFAULT_RELATIONS = {SATELLITE: "elaboration", MULTINUC: "joint"}
+
+
+def write_xml(document: Document, *, annotations: bool) -> str:
+    """A document with no tree gives loose segments, ready to be annotated."""
+    root = etree.Element("rst")
+    header, body = etree.SubElement(root, "header"), etree.SubElement(root, "body")
+    units: dict[Span, Element] = {}
+    for edu, text in enumerate(edu_lines(document)):
+        units[edu, edu + 1] = etree.SubElement(body, SEGMENT, id=str(edu + 1))
+        units[edu, edu + 1].text = text
+    real = [branch for branch in branches(document.tree) if not branch.artificial] if document.tree else []
+    used = {
+        (one_line(child.relation), MULTINUC if branch.multinuclear else SATELLITE)
+        for branch in real
+        for child in branch.children
+        if branch.multinuclear or not child.nucleus
+    }
+    if any(name.lower() == SPAN and kind == SATELLITE for name, kind in used):
+        raise RstError("a satellite has the relation `span`, which rs3 keeps for nuclei; rename it")
+    _add_groups(body, units, real, {name.lower() for name, kind in used if kind == MULTINUC})
+    edge_names = {one_line(edge.relation) for edge in document.secondary_edges if annotations}
+    _declare_relations(etree.SubElement(header, "relations"), used, edge_names)
+    if annotations:
+        _add_annotations(header, body, units, document)
+    etree.indent(root, space="\t")
+    return str(etree.tostring(root, encoding="unicode")) + "\n"
+
+
+def _add_groups(
+    body: Element, units: dict[Span, Element], real: list[Branch], multinuclear: set[str]
+) -> None:
+    count = len(units)
+
+    def add_group(kind: str) -> Element:
+        nonlocal count
+        count += 1
+        return etree.SubElement(body, "group", id=str(count), type=kind)
+
+    for branch in real:
+        units[branch.span] = add_group(
+            MULTINUC if branch.multinuclear and branch.nucleus.relation != SPAN else SPAN
+        )
+    for branch in real:
+        group, nucleus = units[branch.span], units[branch.nucleus.span]
+        names = {child.relation.lower() for child in branch.children if not child.nucleus}
+        if nucleus.get("type") == MULTINUC and names & multinuclear:
+            # Attached to the multinuc itself, these satellites could be taken for its nuclei.
+            cover = units[branch.nucleus.span] = add_group(SPAN)
+            _link(nucleus, cover, SPAN)
+            nucleus = cover
+        for child in branch.children:
+            _link(units[child.span], group if child.nucleus else nucleus, child.relation)
+
+
+def _link(unit: Element, parent: Element, relation: str) -> None:
+    unit.set("parent", parent.get("id"))
+    unit.set("relname", one_line(relation))
+
+
+def _declare_relations(relations: Element, used: set[tuple[str, str]], edge_names: set[str]) -> None:
+    """Editors offer only what is declared, and older ones need a relation of each type."""
+    kinds = read_table("gum", "fine", "kind")
+    gum = {(name, MULTINUC if kind == "multinuclear" else SATELLITE) for name, kind in kinds.items()}
+    declared = used - {(SPAN, MULTINUC)}
+    if declared <= gum and edge_names <= kinds.keys():
+        declared = gum
+    declared |= {(name, SATELLITE) for name in edge_names - {name for name, _ in declared}}
+    declared |= {
+        (_DEFAULT_RELATIONS[kind], kind)
+        for kind in _DEFAULT_RELATIONS.keys() - {kind for _, kind in declared}
+    }
+    for name, kind in sorted(declared):
+        etree.SubElement(relations, "rel", name=name, type=kind)
+
+
+def _add_annotations(header: Element, body: Element, units: dict[Span, Element], document: Document) -> None:
+    ids: dict[tuple[Span, Span | None], str] = {(span, None): unit.get("id") for span, unit in units.items()}
+    edges, signals = etree.Element("secedges"), etree.Element("signals")
+    for edge in document.secondary_edges:
+        if (source := ids.get((edge.source, None))) and (target := ids.get((edge.target, None))):
+            id = ids[edge.source, edge.target] = f"{source}-{target}"
+            etree.SubElement(
+                edges, "secedge", id=id, source=source, target=target, relname=one_line(edge.relation)
+            )
+    subtypes: dict[str, set[str]] = defaultdict(set)
+    for signal in document.signals:
+        if source := ids.get((signal.source, signal.target)):
+            kind, subtype, tokens = (
+                one_line(signal.type),
+                one_line(signal.subtype),
+                ",".join(map(str, signal.tokens)),
+            )
+            element = etree.SubElement(
+                signals, "signal", source=source, type=kind, subtype=subtype, tokens=tokens
+            )
+            if signal.status is not None:
+                element.set("status", one_line(signal.status))
+            subtypes[kind].add(subtype)
+    if len(edges) < len(document.secondary_edges) or len(signals) < len(document.signals):
+        warn("rs4 has no place for secondary edges or signals on spans outside the tree; json keeps them")
+    if subtypes:
+        types = etree.SubElement(header, "sigtypes")
+        for kind, names in sorted(subtypes.items()):
+            etree.SubElement(types, "sig", type=kind, subtypes=";".join(sorted(names)))
+    body.extend(block for block in (edges, signals) if len(block))

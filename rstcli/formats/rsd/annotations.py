@@ -1,0 +1,130 @@
+"""Columns 9 and 10: secondary edges and signals.
+
+A span is named by the EDU that heads it and its height among that EDU's spans. A signal in column 10 belongs to
+the row's relation, and so to the widest span that the EDU heads.
+"""
+
+import re
+from collections import defaultdict
+from itertools import groupby
+from typing import NamedTuple
+
+from rstcli.core.dependencies import Heads, headed_spans
+from rstcli.core.document import Document, SecondaryEdge, Signal, tree_of
+from rstcli.core.errors import warn
+from rstcli.core.tree import Span, Tree
+from rstcli.formats.plain import listed
+
+EMPTY = "_"
+MAX_RUN = 10_000  # tokens in one range, so that a short cell cannot ask for a huge list
+
+_MARKERS = ("dm", "orphan")  # these types have no subtypes, so the marker's own words stand in that place
+_EDGE = re.compile(r"([0-9]+):([^:]+):([0-9]{1,9}):([0-9]{1,9}):(.*)")
+_RUN = r"[1-9][0-9]{0,8}(?:-[1-9][0-9]{0,8})?"
+_SIGNAL = re.compile(rf"([^-]+)-(.+?)-(_|{_RUN}(?:,{_RUN})*)(?:-([^-0-9][^-]*))?")
+_NAME = re.compile(r"[^\W\d]\w*")
+_RELATION = re.compile(r"[^\s:|\x00-\x1f]+")
+_NOT_IN_MARKER = re.compile(r"[\d;|\x00-\x1f]")
+
+
+class Cells(NamedTuple):
+    line: int
+    edges: str
+    signals: str
+
+
+def read_annotations(
+    tree: Tree, rows: list[Cells], places: dict[str, int]
+) -> tuple[tuple[SecondaryEdge, ...], tuple[Signal, ...]]:
+    spans = headed_spans(tree)
+    edges: list[SecondaryEdge] = []
+    signals: list[Signal] = []
+    unread = []
+    for own, row in zip(spans, rows, strict=True):
+        try:
+            signals += [_read_signal(item, own[-1], None) for item in _items(row.signals, ";")]
+            for item in _items(row.edges, "|"):
+                id, relation, height, target_height, marks = _parts(_EDGE, item)
+                edge = SecondaryEdge(own[int(height)], spans[places[id]][int(target_height)], relation)
+                edges.append(edge)
+                signals += [_read_signal(mark, edge.source, edge.target) for mark in _items(marks, ";")]
+        except (ValueError, LookupError):
+            unread.append(str(row.line))
+    if unread:
+        warn(
+            f"secondary edges or signals that could not be read were left out, in the lines {listed(unread)}"
+        )
+    return tuple(edges), tuple(signals)
+
+
+def _items(cell: str, separator: str) -> list[str]:
+    return [] if cell in (EMPTY, "") else cell.split(separator)
+
+
+def _parts(pattern: re.Pattern[str], item: str) -> tuple[str, ...]:
+    if not (match := pattern.fullmatch(item)):
+        raise ValueError(item)
+    return match.groups(EMPTY)
+
+
+def _read_signal(item: str, source: Span, target: Span | None) -> Signal:
+    kind, subtype, runs, status = _parts(_SIGNAL, item)
+    tokens: list[int] = []
+    for run in _items(runs, ","):
+        first, _, last = run.partition("-")
+        if not 0 <= int(last or first) - int(first) < MAX_RUN:
+            raise ValueError(run)
+        tokens += range(int(first), int(last or first) + 1)
+    subtype = kind if kind in _MARKERS else subtype
+    return Signal(source, kind, subtype, tuple(tokens), None if status == EMPTY else status, target)
+
+
+def write_annotations(document: Document, heads: Heads) -> list[str]:
+    """Each EDU's last two columns."""
+    edges: list[list[str]] = [[] for _ in document.edus]
+    signals: list[list[str]] = [[] for _ in document.edus]
+    if heads != "li" and (document.secondary_edges or document.signals):
+        warn(f"dependencies with {heads} heads leave out secondary edges and signals; json and rs4 keep them")
+    elif (document.secondary_edges or document.signals) and not _fill(document, edges, signals):
+        warn("dependencies have no place for some of the secondary edges or signals; json keeps them all")
+    return [
+        f"{'|'.join(left) or EMPTY}\t{';'.join(right) or EMPTY}"
+        for left, right in zip(edges, signals, strict=True)
+    ]
+
+
+def _fill(document: Document, edges: list[list[str]], signals: list[list[str]]) -> bool:
+    """Add each annotation to its EDU's row, and tell whether all of them fit."""
+    spans, words = headed_spans(tree_of(document)), document.text.split()
+    names = {span: (edu, height) for edu, own in enumerate(spans) for height, span in enumerate(own)}
+    marks: dict[tuple[Span, Span | None], list[str]] = defaultdict(list)
+    writable = [signal for signal in document.signals if _is_writable(signal)]
+    for signal in writable:
+        marks[signal.source, signal.target].append(_written(signal, words))
+    for row, own in zip(signals, spans, strict=True):
+        row += marks.pop((own[-1], None), ())
+    for edge in document.secondary_edges:
+        if edge.source in names and edge.target in names and _RELATION.fullmatch(edge.relation):
+            (source, height), (target, target_height) = names[edge.source], names[edge.target]
+            own_marks = ";".join(marks.pop((edge.source, edge.target), ())) or EMPTY
+            edges[source].append(f"{target + 1}:{edge.relation}:{height}:{target_height}:{own_marks}")
+    all_edges = sum(map(len, edges)) == len(document.secondary_edges)
+    return all_edges and not marks and len(writable) == len(document.signals)
+
+
+def _is_writable(signal: Signal) -> bool:
+    if signal.type in _MARKERS and signal.subtype != signal.type:
+        return False
+    return all(map(_NAME.fullmatch, (signal.type, signal.subtype, signal.status or EMPTY)))
+
+
+def _written(signal: Signal, words: list[str]) -> str:
+    subtype = signal.subtype
+    if signal.type in _MARKERS:
+        marker = " ".join(words[token - 1] for token in signal.tokens if token <= len(words))
+        subtype = _NOT_IN_MARKER.sub(EMPTY, marker.lower()).replace("-_", " _") or subtype
+    runs = []
+    for _, run in groupby(enumerate(signal.tokens), lambda pair: pair[1] - pair[0]):
+        first, *rest = (token for _, token in run)
+        runs.append(f"{first}-{rest[-1]}" if rest else str(first))
+    return f"{signal.type}-{subtype}-{','.join(runs) or EMPTY}-{signal.status or EMPTY}"
