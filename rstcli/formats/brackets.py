@@ -74,16 +74,14 @@ def read(text: str, options: ReadOptions) -> Document:
 
 
 def _children(opening: re.Match[str], spans: list[Span]) -> list[Child]:
-    """A label has a letter for each child, and a relation for each but the first nucleus; NN may give just one."""
+    """A label has a letter for each child and a relation for each but one; NN:joint fits any number."""
     roles, names = opening["roles"], opening["names"].split(",")
     if roles == "NN":
         roles = "N" * max(2, len(spans))
         names *= len(roles) - 1 if len(names) == 1 else 1
     if not (len(roles) == len(spans) == len(names) + 1 and all(names)):
-        raise RstError(
-            f"the label {quoted(opening[0].strip().removeprefix('('))} does not fit its {len(spans)} children",
-            line_at(opening.string, opening.end()),
-        )
+        shown, line = quoted(f"{opening['roles']}:{opening['names']}"), line_at(opening.string, opening.end())
+        raise RstError(f"the label {shown} does not fit its {len(spans)} children", line)
     names.insert(roles.index("N"), SPAN)
     if "S" not in roles:
         names[0] = names[1]

@@ -57,15 +57,17 @@ def _add_groups(
             MULTINUC if branch.multinuclear and branch.nucleus.relation != SPAN else SPAN
         )
     for branch in real:
-        group, nucleus = units[branch.span], units[branch.nucleus.span]
+        first = branch.nucleus
+        group, nucleus = units[branch.span], units[first.span]
         names = {child.relation.lower() for child in branch.children if not child.nucleus}
         if nucleus.get("type") == MULTINUC and names & multinuclear:
             # Attached to the multinuc itself, these satellites could be taken for its nuclei.
-            cover = units[branch.nucleus.span] = add_group(SPAN)
+            cover = add_group(SPAN)
             _link(nucleus, cover, SPAN)
             nucleus = cover
         for child in branch.children:
-            _link(units[child.span], group if child.nucleus else nucleus, child.relation)
+            unit = nucleus if child is first else units[child.span]
+            _link(unit, group if child.nucleus else nucleus, child.relation)
 
 
 def _link(unit: Element, parent: Element, relation: str) -> None:

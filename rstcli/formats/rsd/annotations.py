@@ -1,7 +1,7 @@
 """Columns 9 and 10: secondary edges and signals.
 
-A span is named by the EDU that heads it and its height among that EDU's spans. A signal in column 10 belongs to
-the row's relation, and so to the widest span that the EDU heads.
+A span is named by the EDU that heads it and its height among that EDU's spans. A signal in column 10 belongs
+to the row's relation, and so to the widest span that the EDU heads.
 """
 
 import re
