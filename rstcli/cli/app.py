@@ -7,6 +7,7 @@ import typer
 
 from rstcli import __version__
 from rstcli.cli.convert import convert
+from rstcli.cli.evaluate import evaluate
 
 app = typer.Typer(
     name="rst",
@@ -15,6 +16,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["--help", "-h"]},
 )
 app.command()(convert)
+app.command("eval")(evaluate)
 
 
 def _show_version(wanted: bool) -> None:

@@ -29,7 +29,7 @@ def names_in(documents: Iterable[Document]) -> set[str]:
 
 def choose_labels(sides: Sequence[set[str]], scheme: Scheme) -> Labels:
     """Classes that all sides can be mapped to: those of `scheme`, or RST-DT's if only these are shared."""
-    inventories = tuple(map(_inventory, sides))
+    inventories = _inventories(sides)
     kinds = sorted(filter(None, set(inventories)))
     if len(kinds) > 1:
         mixed = f"the trees mix {' and '.join(kinds)}"
@@ -47,21 +47,25 @@ def choose_labels(sides: Sequence[set[str]], scheme: Scheme) -> Labels:
     return Labels(scheme, {name: normal_name(value) for name, value in classes.items()}, inventories)
 
 
-def _inventory(names: set[str]) -> _Inventory | None:
+def _inventories(sides: Sequence[set[str]]) -> tuple[_Inventory | None, ...]:
+    beside_gum = any(_inventory(names, beside_gum=False) == "GUM's relations" for names in sides)
+    return tuple(_inventory(names, beside_gum) for names in sides)
+
+
+def _inventory(names: set[str], beside_gum: bool) -> _Inventory | None:
     gum, rstdt = read_table("gum", "fine", "coarse"), read_table("rstdt", "base", "class")
     gum_classes, rstdt_classes = set(gum.values()), set(rstdt.values())
-    normal = set(map(normal_name, names))
-    if normal & (gum.keys() - rstdt.keys()):
-        return "GUM's relations"
-    if normal <= {"same-unit"}:
+    in_rstdt = rstdt.keys() | set(map(normal_name, rstdt_classes))
+    normal = set(map(normal_name, names)) - {"same-unit"}
+    if not normal:
         return None
+    if normal & (gum.keys() - in_rstdt):
+        return "GUM's relations"
     if names <= rstdt_classes:  # only the capital tells RST-DT's Joint from GUM's
         return "RST-DT's classes"
-    if normal <= gum_classes:
-        return "GUM's classes"
-    if normal <= set(map(normal_name, rstdt_classes)):
-        return "RST-DT's classes"
-    foreign = relation_classes(normal - gum.keys() - gum_classes, "rstdt")
-    if rstdt_classes & set(foreign.values()):
+    if normal <= gum_classes:  # a small tree may have only names like purpose, which most corpora use
+        return "GUM's classes" if beside_gum or normal - in_rstdt else None
+    foreign = relation_classes(normal - gum.keys() - gum_classes, "rstdt").values()
+    if in_rstdt & set(map(normal_name, foreign)):
         return "RST-DT's relations"
     return "GUM's relations" if normal <= gum.keys() else None

@@ -36,7 +36,8 @@ def pair_up(
 ) -> list[list[Pair]]:
     """Each system's pairs, over the same documents in the order of their ids.
 
-    A document that cannot be scored for one system is left out for all, if `on_error` returns.
+    A document that cannot be scored for one system is left out for all, if `on_error` returns; the result
+    is empty if that leaves none.
     """
     sides = [gold, *systems]
     indexes = _index_in_order(sides) or [_index(side, on_error) for side in sides]
@@ -50,6 +51,7 @@ def pair_up(
             else:
                 on_error(_unpaired(side, unpaired))
     rows: list[list[Pair]] = []
+    withheld = 0
     for id in sorted(shared):
         truth, *preds = documents = [index[id] for index in indexes]
         if truth is None or None in documents:
@@ -58,10 +60,11 @@ def pair_up(
             with located(id):
                 rows.append([make_pair(id, pred, truth) for pred in preds if pred])
         except WithheldError as error:
+            withheld += 1
             warn(f"{error}, so it is left out")
         except RstError as error:
             on_error(error)
-    if not rows:
+    if withheld == len(shared):
         raise RstError("no document is left to score")
     return [list(pairs) for pairs in zip(*rows, strict=True)]
 

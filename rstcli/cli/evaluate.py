@@ -1,0 +1,81 @@
+"""`rst eval`"""
+
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rstcli.cli import options as o
+from rstcli.cli.output import wants_colour
+from rstcli.cli.records import Out, json_line, names_json
+from rstcli.cli.report import reporting
+from rstcli.cli.targets import Stream
+from rstcli.core.errors import UsageError
+from rstcli.formats.base import ReadOptions
+
+
+class Breakdown(StrEnum):
+    GENRE = "genre"
+    RELATION = "relation"
+    LENGTH = "length"
+    DOCUMENT = "document"
+
+
+Pred = Annotated[str, Argument(metavar="PRED", help="The predictions: a file, a folder, or - for stdin.")]
+Gold = Annotated[str, Argument(metavar="GOLD", help="The gold trees, likewise.")]
+Against = Annotated[
+    list[str] | None,
+    Option(metavar="OTHER_PRED", help="Test PRED against another system's predictions. May be repeated."),
+]
+By = Annotated[list[Breakdown] | None, Option(help="Break the scores down. May be repeated.")]
+Common = Annotated[bool, Option("--common", help="Score only the documents that all sides have.")]
+Json = Annotated[bool, Option("--json", help="Write JSON, not tables.", rich_help_panel=o.OUTPUT)]
+
+
+def evaluate(
+    pred: Pred,
+    gold: Gold,
+    against: Against = None,
+    by: By = None,
+    common: Common = False,
+    from_: o.From = None,
+    encoding: o.Encoding = None,
+    text_field: o.TextField = "text",
+    as_json: Json = False,
+    output: Out = None,
+    heads: o.Heads = "li",
+    relations: o.Relations = "coarse",
+    quiet: o.Quiet = False,
+) -> None:
+    """Score predicted trees against gold ones, whatever their formats, tokens and EDUs.
+
+    Example: rst eval parsed.jsonl gum/rst/rstweb/ --common --by genre
+    """
+    from rstcli.cli.sides import SideReader
+    from rstcli.scoring.pairing import pair_up
+    from rstcli.scoring.scores import evaluate_systems
+
+    with reporting(quiet) as report:
+        names = [pred, *(against or [])]
+        if [*names, gold].count("-") > 1:
+            raise UsageError("stdin can be read only once; give the other trees as files")
+        reader = SideReader(ReadOptions(from_, encoding, text_field), report)
+        systems = [reader.predictions(name) for name in names]
+        truth = reader.gold(gold, systems)
+        # A score over some of the documents could pass for the whole's, so only --common gets one.
+        if report.errors and not (common and all(side.documents for side in (*systems, truth))):
+            return
+        with Stream(output, reader.sources) as out:
+            pairs = pair_up(systems, truth, common, report.error)
+            if not pairs or (report.errors and not common):
+                return
+            from rstcli.scoring.results import results
+
+            system, *others = evaluate_systems(pairs, relations, heads)
+            found = results(system, list(zip(names[1:], others, strict=True)), [b.value for b in by or []])
+            if as_json or names_json(output):
+                out.write(json_line(found))
+            else:
+                from rstcli.cli.score_tables import draw_results
+
+                out.write(draw_results(found, wants_colour(output)), styled=True)

@@ -1,0 +1,23 @@
+"""Output that is not a document: that of `eval`, `find`, `summarize` and `chunk`."""
+
+import json
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from typer import Option
+
+from rstcli.cli.options import OUTPUT
+
+Out = Annotated[
+    str | None, Option("--output", "-o", metavar="FILE", help="Write to a file.", rich_help_panel=OUTPUT)
+]
+
+
+def json_line(record: Mapping[str, Any]) -> str:
+    # Python's `splitlines`, among others, would end a line at these.
+    line = json.dumps(record, ensure_ascii=False)
+    return line.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029") + "\n"
+
+
+def names_json(output: str | None) -> bool:
+    return (output or "").lower().endswith((".json", ".jsonl"))

@@ -1,0 +1,155 @@
+"""The results of `rst eval` as tables."""
+
+import io
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table
+
+from rstcli.views.printable import printable
+
+Json = Mapping[str, Any]
+
+_CRITERIA = {"span": "S", "nuclearity": "N", "relation": "R", "full": "Full", "full_fine": "Full, fine"}
+_SECTIONS = {
+    "Segmentation": {"segmentation": "F1"},
+    "Original Parseval": {f"parseval.{key}": name for key, name in _CRITERIA.items()},
+    "RST-Parseval": {f"rst_parseval.{key}": name for key, name in _CRITERIA.items()},
+    "Dependencies": {"dependencies.uas": "UAS", "dependencies.las": "LAS"},
+    "Depth bias": {"bias": "levels"},
+}
+_DEFINITIONS = (
+    "Original Parseval counts inner nodes: the root is in, and EDUs are out.\n"
+    "RST-Parseval counts each node's children: the root is out, and EDUs are in."
+)
+_UNLIMITED = 10_000  # columns: a table is as wide as its contents, and no figure is ever cut short
+
+
+def draw_results(results: Json, colour: bool) -> str:
+    page = io.StringIO()
+    console = Console(
+        file=page,
+        width=_UNLIMITED,
+        color_system="standard" if colour else None,
+        markup=False,
+        emoji=False,
+        highlight=False,
+    )
+    for part in _parts(results):
+        console.print(part)
+    return "".join(line.rstrip() + "\n" for line in page.getvalue().splitlines())
+
+
+def _parts(results: Json) -> Iterator[RenderableType]:
+    yield _scores(results)
+    for name, rows in results.get("by", {}).items():
+        if rows:
+            draw = {"relation": _by_relation, "length": _by_length}.get(name)
+            yield from ("", draw(rows) if draw else _by_group(name, rows))
+    for other in results.get("against", ()):
+        yield from ("", _against(results, other))
+    yield ""
+    if "against" in results:
+        bootstrap = results["bootstrap"]
+        yield (
+            f"* significant: p × {bootstrap['tests']} tests < {bootstrap['alpha']} "
+            f"(paired bootstrap, {bootstrap['resamples']:,} resamples, Bonferroni)."
+        )
+    yield _DEFINITIONS
+    yield results["signature"]
+
+
+def _table(title: str, labels: list[str], figures: list[str]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table.title, table.title_justify, table.title_style = title, "left", "bold"
+    table.min_width = len(title)
+    for header in labels:
+        table.add_column(header)
+    for header in figures:
+        table.add_column(header, justify="right")
+    return table
+
+
+def _scores(results: Json) -> Table:
+    count = results["documents"]
+    table = _table(
+        f"{count:,} document{'' if count == 1 else 's'}", ["Metric", ""], ["Score", "95% interval"]
+    )
+    for section, metric, name in _rows(results):
+        score, interval = _at(results, metric), _at(results["intervals"], metric)
+        table.add_row(section, name, _figure(score, signed=metric == "bias"), _interval(interval))
+    return table
+
+
+def _against(results: Json, other: Json) -> Table:
+    figures = ["PRED", "Other", "Difference", "95% interval", "p", ""]
+    table = _table(f"Against {_plain(other['name'])}", ["Metric", ""], figures)
+    for section, metric, name in _rows(other["tests"], keep_undefined=False):
+        test = _at(other["tests"], metric)
+        table.add_row(
+            section,
+            name,
+            _figure(_at(results, metric)),
+            _figure(_at(other, metric)),
+            _figure(test["difference"], signed=True),
+            _interval(test["interval"]),
+            f"{test['p']:.4f}",
+            "*" if test["significant"] else "",
+        )
+    return table
+
+
+def _rows(values: Json, keep_undefined: bool = True) -> Iterator[tuple[str, str, str]]:
+    """Each metric with its section's name, which only the section's first row shows."""
+    for section, names in _SECTIONS.items():
+        shown = [metric for metric in names if keep_undefined or _at(values, metric) is not None]
+        for number, metric in enumerate(shown):
+            yield "" if number else section, metric, names[metric]
+
+
+def _by_group(kind: str, rows: Json) -> Table:
+    columns = {"segmentation": "Seg"} | _SECTIONS["Original Parseval"] | _SECTIONS["Dependencies"]
+    del columns["parseval.full_fine"]
+    counted = ["Documents"] if kind == "genre" else []
+    table = _table(f"By {kind} (original Parseval)", [kind.title()], [*counted, *columns.values()])
+    for name, row in rows.items():
+        count = [str(row["documents"])] if counted else []
+        table.add_row(_plain(name), *count, *(_figure(_at(row, metric)) for metric in columns))
+    return table
+
+
+def _by_relation(rows: Json) -> Table:
+    table = _table("By relation (original Parseval R)", ["Relation"], ["Gold", "Pred", "P", "R", "F1"])
+    table.add_column("Most often taken for")
+    for name, row in rows.items():
+        figures = (_figure(row[key]) for key in ("precision", "recall", "f1"))
+        confusions = ", ".join(f"{_plain(other)} {count}" for other, count in row["confusions"].items())
+        table.add_row(_plain(name), str(row["gold"]), str(row["predicted"]), *figures, confusions)
+    return table
+
+
+def _by_length(rows: Json) -> Table:
+    table = _table("By length (RST-Parseval)", ["EDUs"], ["Gold", "Pred", *_CRITERIA.values()])
+    for name, row in rows.items():
+        figures = (_figure(row["rst_parseval"][criterion]) for criterion in _CRITERIA)
+        table.add_row(name, str(row["gold"]), str(row["predicted"]), *figures)
+    return table
+
+
+def _at(values: Json, metric: str) -> Any:
+    group, _, name = metric.rpartition(".")
+    return (values.get(group, {}) if group else values).get(name)
+
+
+def _figure(value: float | None, signed: bool = False) -> str:
+    return "-" if value is None else f"{value:{'+' if signed else ''}z.1f}"
+
+
+def _interval(interval: tuple[float, float] | None) -> str:
+    return " to ".join(map(_figure, interval)) if interval else "-"
+
+
+def _plain(text: str) -> str:
+    return printable(" ".join(text.split()))

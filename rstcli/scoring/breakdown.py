@@ -1,0 +1,103 @@
+"""Scores by genre, relation, length of span and document, as rows for the JSON output."""
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from rstcli.scoring.counts import Ratio, Tally, count_matches, f1
+from rstcli.scoring.pairing import Pair
+from rstcli.scoring.parseval import PARSEVALS, Match, matches
+from rstcli.scoring.scores import Evaluation, scores_of
+
+Rows = dict[str, dict[str, Any]]
+
+_GUM_ID = re.compile(r"(?:GUM|GENTLE|AMALGUM|gcdt)_([a-z]+)_.+")
+_LENGTHS = ("1", "2", "3-4", "5-8", "9-16", "17-32", "33+")
+_LONGEST = (1, 2, 4, 8, 16, 32)
+_CONFUSIONS = 3
+
+
+def genre_of(pair: Pair) -> str:
+    for document in (pair.gold, pair.pred):
+        if genre := document.meta.get("genre"):
+            return str(genre)
+    folder, _, name = pair.id.rpartition("/")
+    gum_style = _GUM_ID.fullmatch(name)
+    return gum_style[1] if gum_style else folder or "unknown"
+
+
+def by_genre(evaluation: Evaluation) -> Rows:
+    return _by_group(evaluation, genre_of)
+
+
+def by_document(evaluation: Evaluation) -> Rows:
+    return _by_group(evaluation, lambda pair: pair.id)
+
+
+def _by_group(evaluation: Evaluation, group_of: Callable[[Pair], str]) -> Rows:
+    groups: defaultdict[str, list[Tally]] = defaultdict(list)
+    for pair, tally in zip(evaluation.pairs, evaluation.tallies, strict=True):
+        groups[group_of(pair)].append(tally)
+    rows = {name: scores_of(groups[name], evaluation.signature).to_dict() for name in sorted(groups)}
+    for row in rows.values():
+        del row["signature"]
+    return rows
+
+
+def by_relation(evaluation: Evaluation) -> Rows:
+    """Original Parseval's R for each relation, commonest first, and what right spans had in its place."""
+    predicted: Counter[str] = Counter()
+    gold: Counter[str] = Counter()
+    answers: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for match in _matches(evaluation, "parseval"):
+        if match.pred:
+            predicted[match.pred.relation] += 1
+        if match.gold:
+            gold[match.gold.relation] += 1
+        if match.pred and match.gold:
+            answers[match.gold.relation][match.pred.relation] += 1
+    rows: Rows = {}
+    for name in _commonest_first(gold) + sorted(predicted.keys() - gold.keys()):
+        right = answers[name].pop(name, 0)
+        rows[name] = {
+            "gold": gold[name],
+            "predicted": predicted[name],
+            "precision": Ratio(100 * right, predicted[name]).value,
+            "recall": Ratio(100 * right, gold[name]).value,
+            "f1": f1(right, predicted[name], gold[name]).value,
+            "confusions": {k: answers[name][k] for k in _commonest_first(answers[name])[:_CONFUSIONS]},
+        }
+    return rows
+
+
+def _commonest_first(counts: Counter[str]) -> list[str]:
+    return sorted(counts, key=lambda name: (-counts[name], name))
+
+
+def by_length(evaluation: Evaluation) -> Rows:
+    """RST-Parseval by the number of EDUs in a span. Where both trees have the span, gold's EDUs count."""
+    bins: defaultdict[int, list[Match]] = defaultdict(list)
+    for match in _matches(evaluation, "rst_parseval"):
+        item = match.gold or match.pred
+        assert item
+        bins[bisect_left(_LONGEST, item.span[1] - item.span[0])].append(match)
+    rows: Rows = {}
+    for number, found in sorted(bins.items()):
+        scores = {criterion: ratio.value for criterion, ratio in count_matches(found).items()}
+        rows[_LENGTHS[number]] = {
+            "gold": sum(match.gold is not None for match in found),
+            "predicted": sum(match.pred is not None for match in found),
+            "rst_parseval": scores if evaluation.has_fine else scores | {"full_fine": None},
+        }
+    return rows
+
+
+def _matches(evaluation: Evaluation, parseval: str) -> Iterator[Match]:
+    if evaluation.has_trees:
+        for pair in evaluation.pairs:
+            yield from matches(pair, PARSEVALS[parseval], evaluation.labels.classes)
+
+
+BREAKDOWNS = {"genre": by_genre, "relation": by_relation, "length": by_length, "document": by_document}

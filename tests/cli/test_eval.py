@@ -1,0 +1,137 @@
+import json
+from dataclasses import replace
+
+import pytest
+from sketches import GOLD, PRED, chain, sketch
+
+from rstcli.formats.base import WriteOptions
+from rstcli.formats.registry import FORMATS
+
+
+def written(document, format="json"):
+    return FORMATS[format].write(document, WriteOptions())
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(name, *documents):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        format = next(format for format in FORMATS.values() if path.suffix in format.suffixes)
+        path.write_text("".join(written(document, format.name) for document in documents), encoding="utf-8")
+        return path
+
+    return save
+
+
+@pytest.fixture
+def gold(save):
+    for name in ("a.rs3", "b.dis", "c.rsd"):
+        path = save(f"gold/{name}", sketch(GOLD))
+    return path.parent
+
+
+@pytest.fixture
+def pred(save):
+    return save("pred.jsonl", sketch(GOLD, "c"), sketch(PRED, "a"), sketch(GOLD, "b"))
+
+
+def test_any_mix_of_formats_is_paired_by_id(rst, pred, gold):
+    result = rst("eval", pred, gold, "--json", "--by", "document")
+    found = json.loads(result.stdout)
+    assert (result.exit_code, result.stderr, found["documents"], found["parseval"]["full"]) == (0, "", 3, 75)
+    assert [row["parseval"]["full"] for row in found["by"]["document"].values()] == [25, 100, 100]
+
+
+def test_the_table_has_scores_definitions_and_signature(rst, pred, gold):
+    lines = rst("eval", pred, gold).stdout.splitlines()
+    assert ["Full", "75.0", "25.0", "to", "100.0"] in [line.split() for line in lines]
+    assert "Original Parseval counts inner nodes" in lines[-3]
+    assert lines[-1].startswith("edus:same|relations:coarse|")
+
+
+def test_every_table_is_drawn(rst, pred, gold):
+    by = [word for name in ("genre", "relation", "length", "document") for word in ("--by", name)]
+    result = rst("eval", pred, gold, *by, "--against", gold)
+    for title in ("By genre", "By relation", "By length", "By document", "Against", "p × 13 tests"):
+        assert title in result.stdout
+    assert "only 3 document" in result.stderr
+
+
+def test_ids_stay_text_in_a_table(rst, save):
+    path = save("a.json", sketch(GOLD, "[bold]x[/] :smile: \x1b[2J"))
+    assert "[bold]x[/] :smile: \\x1b[2J" in rst("eval", path, path, "--by", "document").stdout
+
+
+def test_stdin_is_read_once(rst, gold):
+    result = rst("eval", "-", gold / "b.dis", "--json", "--heads", "hirao", input=written(sketch(PRED)))
+    assert json.loads(result.stdout)["dependencies"] == {"uas": 60, "las": 40}
+    assert rst("eval", "-", "-", input="").exit_code == 2
+
+
+def test_an_unpaired_document_is_an_error_unless_common(rst, save, gold):
+    pred = save("pred.json", sketch(PRED, "a"))
+    result = rst("eval", pred, gold)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "nothing to pair with 'b', 'c'" in result.stderr
+    result = rst("eval", pred, gold, "--common", "--json")
+    assert (result.exit_code, json.loads(result.stdout)["documents"]) == (0, 1)
+    assert "left out 2 of its 3" in result.stderr
+
+
+def test_gold_that_nothing_pairs_with_is_not_parsed(rst, pred, gold):
+    (gold / "d.rs3").write_text("<rst")
+    (gold / "e.conllu").write_text("# newdoc id = e\n1\tbroken\n")
+    result = rst("eval", pred, gold, "--common")
+    assert (result.exit_code, "left out 2 of its 5" in result.stderr) == (0, True)
+
+
+def test_a_duplicate_names_both_files(rst, save, pred, gold):
+    save("gold/a.dis", sketch(GOLD))
+    result = rst("eval", pred, gold)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert all(part in result.stderr for part in ("the id 'a'", "a.dis", "a.rs3"))
+
+
+@pytest.mark.parametrize(
+    "content", ["( Root (span 1 2)", written(sketch("(NS:cause [Other] [words])"), "dis")]
+)
+def test_a_bad_document_gets_one_line_and_only_common_scores_the_rest(rst, pred, gold, content):
+    (gold / "b.dis").write_text(content)
+    result = rst("eval", pred, gold)
+    assert (result.exit_code, result.stdout, len(result.stderr.splitlines())) == (1, "", 1)
+    assert "b.dis" in result.stderr or "b: the texts differ" in result.stderr
+    result = rst("eval", pred, gold, "--common", "--json")
+    assert (result.exit_code, json.loads(result.stdout)["documents"]) == (1, 2)
+
+
+def test_a_folder_with_no_trees_says_so(rst, cases, gold):
+    for sides in ((cases / "20_no_trees_here", gold), (gold, cases / "20_no_trees_here")):
+        result = rst("eval", *sides, "--common")
+        assert (result.exit_code, result.stdout, len(result.stderr.splitlines())) == (1, "", 1)
+        assert "no tree files" in result.stderr
+
+
+def test_a_folder_of_edus_gets_a_segmentation_score(rst, save, gold):
+    for id in "abc":
+        path = save(f"segmented/{id}.edus", replace(sketch("(NS:x [a b] [c d e])"), tree=None))
+    found = json.loads(rst("eval", path.parent, gold, "--json", "--by", "relation").stdout)
+    assert (found["segmentation"], found["parseval"]["span"], found["by"]) == (40, None, {"relation": {}})
+    assert rst("eval", path.parent, gold, "--against", gold, "--by", "length").exit_code == 0
+
+
+def test_one_edu_divides_by_no_zero(rst, save):
+    path = save("one.dis", sketch("[Hello.]"))
+    assert json.loads(rst("eval", path, path, "--json", "--against", path).stdout)["parseval"]["full"] is None
+    assert rst("eval", path, path, "--against", path, "--by", "length").exit_code == 0
+
+
+def test_a_deep_chain_is_scored(rst, save):
+    found = json.loads(rst("eval", save("a.json", chain(5000)), save("b.dis", chain(5000)), "--json").stdout)
+    assert found["parseval"]["full"] == found["dependencies"]["las"] == 100
+
+
+def test_output_goes_to_a_file_but_never_over_an_input(rst, pred, gold, tmp_path):
+    assert rst("eval", pred, gold, "-o", tmp_path / "scores.json").stdout == ""
+    assert json.loads((tmp_path / "scores.json").read_text())["documents"] == 3
+    assert rst("eval", pred, gold, "-o", gold / "a.rs3").exit_code == 2
