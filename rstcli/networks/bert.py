@@ -1,0 +1,113 @@
+"""BERT, the encoder of `fast`.
+
+It is written out here, not taken from transformers, so that it exports to a small fused ONNX graph, and so
+that a parse on a GPU need not wait for that library to load. It reads BERT checkpoints from the hub.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from torch import Tensor, nn
+from torch.nn import functional
+
+_HUB_NAMES = {
+    r"^bert\.": "",
+    r"\.gamma$": ".weight",
+    r"\.beta$": ".bias",
+    r"^embeddings\.word_embeddings": "subwords",
+    r"^embeddings\.position_embeddings": "positions",
+    r"^embeddings\.token_type_embeddings": "types",
+    r"^embeddings\.LayerNorm": "norm",
+    r"^encoder\.layer": "layers",
+    r"attention\.self\.": "",
+    r"attention\.output\.dense": "mix",
+    r"attention\.output\.LayerNorm": "attention_norm",
+    r"intermediate\.dense": "widen",
+    r"output\.dense": "narrow",
+    r"output\.LayerNorm": "output_norm",
+}
+
+
+def own_name(hub_name: str) -> str:
+    """The name here of a parameter in a hub checkpoint."""
+    for pattern, replacement in _HUB_NAMES.items():
+        hub_name = re.sub(pattern, replacement, hub_name)
+    return hub_name
+
+
+def is_plain_bert(settings: Mapping[str, Any]) -> bool:
+    """Whether a hub configuration describes the network in this module."""
+    kind = (
+        settings.get("model_type"),
+        settings.get("hidden_act"),
+        settings.get("position_embedding_type", "absolute"),
+    )
+    return kind == ("bert", "gelu", "absolute")
+
+
+class Attention(nn.Module):
+    def __init__(self, heads: int, dropout: float) -> None:
+        super().__init__()
+        self.heads, self.dropout = heads, dropout
+
+    def forward(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
+        query, key, value = (x.unflatten(-1, (self.heads, -1)).transpose(1, 2) for x in (query, key, value))
+        visible = None if mask is None else mask[:, None, None, :]
+        mixed = functional.scaled_dot_product_attention(
+            query, key, value, visible, self.dropout * self.training
+        )
+        return mixed.transpose(1, 2).flatten(2)
+
+
+class Layer(nn.Module):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        super().__init__()
+        width, inner, epsilon = (
+            settings["hidden_size"],
+            settings["intermediate_size"],
+            settings["layer_norm_eps"],
+        )
+        self.query, self.key, self.value, self.mix = (nn.Linear(width, width) for _ in range(4))
+        self.attention = Attention(settings["num_attention_heads"], settings["attention_probs_dropout_prob"])
+        self.attention_norm, self.output_norm = nn.LayerNorm(width, epsilon), nn.LayerNorm(width, epsilon)
+        self.widen, self.narrow = nn.Linear(width, inner), nn.Linear(inner, width)
+        self.dropout = nn.Dropout(settings["hidden_dropout_prob"])
+
+    def forward(self, x: Tensor, context: Tensor, mask: Tensor | None) -> Tensor:
+        """The new states of `x`, which is all of `context` or some of its positions."""
+        attended = self.attention(self.query(x), self.key(context), self.value(context), mask)
+        x = self.attention_norm(x + self.dropout(self.mix(attended)))
+        output: Tensor = self.output_norm(x + self.dropout(self.narrow(functional.gelu(self.widen(x)))))
+        return output
+
+
+class Bert(nn.Module):
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        """`settings` has the keys of the hub's config.json."""
+        super().__init__()
+        self.width: int = settings["hidden_size"]
+        self.subwords = nn.Embedding(settings["vocab_size"], self.width)
+        self.positions = nn.Embedding(settings["max_position_embeddings"], self.width)
+        self.types = nn.Embedding(settings["type_vocab_size"], self.width)
+        self.norm = nn.LayerNorm(self.width, settings["layer_norm_eps"])
+        self.dropout = nn.Dropout(settings["hidden_dropout_prob"])
+        self.layers = nn.ModuleList(Layer(settings) for _ in range(settings["num_hidden_layers"]))
+
+    def forward(self, ids: Tensor, extra: Tensor, mask: Tensor | None, read: Tensor) -> Tensor:
+        """[len(read), width], from `ids` and `mask` [windows, length] and `extra` embeddings to add.
+
+        `read` indexes the windows laid end to end. No mask means one window, with no padding.
+        """
+        x = self.subwords(ids) + extra + self.types.weight[0] + self.positions.weight[: ids.shape[1]]
+        x = self.dropout(self.norm(x))
+        *lower, last = self.layers
+        for layer in lower:
+            x = layer(x, x, mask)
+        # With one window, the last layer can skip the subwords that nobody reads.
+        states: Tensor = (
+            last(x.index_select(1, read), x, None)[0]
+            if mask is None
+            else last(x, x, mask).flatten(0, 1)[read]
+        )
+        return states

@@ -1,0 +1,80 @@
+"""Any encoder that transformers can build, whole or with low-rank adapters (LoRA; Hu et al. 2022)."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+
+class Adapted(nn.Module):
+    """A frozen linear layer plus a trainable one of low rank."""
+
+    def __init__(self, base: nn.Linear, rank: int) -> None:
+        super().__init__()
+        self.base = base
+        self.down = nn.Linear(base.in_features, rank, bias=False)
+        self.up = nn.Linear(rank, base.out_features, bias=False)
+        nn.init.zeros_(self.up.weight)
+
+    def forward(self, x: Tensor) -> Tensor:
+        output: Tensor = self.base(x) + self.up(self.down(x))
+        return output
+
+    @torch.no_grad()
+    def merged(self) -> nn.Linear:
+        # Not in place: the base weights may be mapped from the downloaded file.
+        self.base.weight = nn.Parameter(self.base.weight.addmm(self.up.weight, self.down.weight), False)
+        return self.base
+
+
+class HubEncoder(nn.Module):
+    def __init__(self, transformer: Any) -> None:
+        super().__init__()
+        if hasattr(transformer, "pooler"):
+            transformer.pooler = None
+        self.transformer = transformer
+        self.width: int = transformer.config.hidden_size
+
+    @classmethod
+    def from_folder(cls, folder: Path) -> "HubEncoder":
+        """With the pretrained weights that were downloaded to this folder."""
+        return cls(
+            _transformers().AutoModel.from_pretrained(folder, dtype=torch.float32, trust_remote_code=False)
+        )
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> "HubEncoder":
+        """With random weights. `settings` is the hub's config.json."""
+        library = _transformers()
+        config = library.AutoConfig.for_model(**settings)
+        return cls(library.AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False))
+
+    def add_adapters(self, rank: int) -> None:
+        self.requires_grad_(False)
+        for parent in list(self.modules()):
+            for name, child in parent.named_children():
+                if isinstance(child, nn.Linear):
+                    setattr(parent, name, Adapted(child, rank))
+
+    def merge_adapters(self) -> None:
+        """For parsing only: afterwards the adapters cost nothing, and cannot be trained or saved."""
+        for parent in list(self.modules()):
+            for name, child in parent.named_children():
+                if isinstance(child, Adapted):
+                    setattr(parent, name, child.merged())
+
+    def forward(self, ids: Tensor, extra: Tensor, mask: Tensor | None, read: Tensor) -> Tensor:
+        """As `Bert.forward`."""
+        embedded = self.transformer.get_input_embeddings()(ids) + extra
+        states: Tensor = self.transformer(inputs_embeds=embedded, attention_mask=mask).last_hidden_state
+        return states.flatten(0, 1)[read]
+
+
+def _transformers() -> Any:
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return transformers

@@ -1,0 +1,48 @@
+"""The decisions that build a tree, and the choice of a label for each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from rstcli.core.relations import relation_classes
+from rstcli.core.tree import Nuclearity
+from rstcli.parsing.arrays import Floats, Ints
+
+
+class Step(NamedTuple):
+    """A split or a merge: the node that it made, and how sure the scorer was."""
+
+    start: int
+    cut: int
+    end: int
+    probability: float
+
+
+def as_nodes(steps: Sequence[Step]) -> Ints:
+    return np.array([step[:3] for step in steps], dtype=np.int64).reshape(-1, 3)
+
+
+@dataclass(frozen=True)
+class Choices:
+    labels: Ints
+    probabilities: Floats  # of each label's nuclearity and coarse class
+
+
+class Labels:
+    """A model's inventory of labels, such as `NS:causal-cause`."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.pairs = [(cast(Nuclearity, name[:2]), name[3:]) for name in names]
+        classes = relation_classes((relation for _, relation in self.pairs), "coarse")
+        coarse = np.array([f"{nuclearity}:{classes[relation]}" for nuclearity, relation in self.pairs])
+        self._members = coarse[:, None] == np.unique(coarse)  # [labels, classes]
+
+    def choose(self, probabilities: Floats) -> Choices:
+        """For each row, the likeliest nuclearity and coarse class, and then its likeliest relation."""
+        by_class = np.einsum(
+            "nl,lc->nc", probabilities, self._members
+        )  # not BLAS, whose sums vary with threads
+        best = by_class.argmax(1)
+        return Choices(np.where(self._members.T[best], probabilities, -1).argmax(1), by_class.max(1))

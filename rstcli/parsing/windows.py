@@ -1,0 +1,79 @@
+"""Words to subwords, and subwords to the overlapping windows that an encoder reads."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from rstcli.core.errors import RstError
+from rstcli.parsing.arrays import Ints
+from rstcli.parsing.passage import GLUED
+
+
+@dataclass(frozen=True)
+class WindowShape:
+    size: int  # subwords, with the two that frame it
+    margin: int  # subwords of context on each side of a window's core
+    cls: int  # the ids of the framing subwords
+    sep: int
+
+
+@dataclass(frozen=True)
+class Subwords:
+    ids: Ints
+    first: Ints  # each word's first subword
+
+
+@dataclass(frozen=True)
+class Window:
+    ids: Ints
+    layout: Ints  # a word's bits stand on its first subword
+    read: Ints  # the first subword of each word in the window's core
+
+
+def load_tokenizer(path: Path) -> Any:
+    try:
+        tokenizer = Tokenizer.from_file(str(path))
+    except Exception:  # the library raises nothing narrower
+        raise RstError(
+            "the tokenizer cannot be read; install or copy the model again", source=str(path)
+        ) from None
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    tokenizer.encode_special_tokens = True  # a literal [SEP] in the text is text
+    return tokenizer
+
+
+def to_subwords(tokenizer: Any, words: Sequence[str], layout: Ints) -> Subwords:
+    """The encoder reads words one space apart, or glued; it learns of paragraphs from the layout bits alone."""
+    spaced = layout & GLUED == 0
+    spaced[0] = True
+    text = "".join(" " + word if space else word for word, space in zip(words, spaced.tolist(), strict=True))
+    encoding = tokenizer.encode(text, add_special_tokens=False)
+    if not len(encoding):  # the tokenizer drops some characters, and there were no others
+        encoding = tokenizer.encode("?", add_special_tokens=False)
+    lengths = np.array([len(word) for word in words])
+    word_starts = np.cumsum(lengths + spaced) - lengths
+    subword_ends = np.array(encoding.offsets)[:, 1]
+    first = np.searchsorted(subword_ends, word_starts, side="right").clip(max=len(subword_ends) - 1)
+    return Subwords(np.array(encoding.ids, dtype=np.int64), first)
+
+
+def to_windows(subwords: Subwords, layout: Ints, shape: WindowShape) -> Iterator[Window]:
+    """Windows of even size whose cores, one after another, hold every word once."""
+    total = len(subwords.ids)
+    bits = np.zeros(total, dtype=np.int64)
+    np.bitwise_or.at(bits, subwords.first, layout)
+    room = shape.size - 2
+    count = 1 if total <= room else math.ceil(total / (room - 2 * shape.margin))
+    for number in range(count):
+        core = number * total // count, (number + 1) * total // count
+        start, end = max(core[0] - shape.margin, 0), min(core[1] + shape.margin, total)
+        read = subwords.first[slice(*np.searchsorted(subwords.first, core))] - start + 1
+        if len(read):
+            ids = np.concatenate([[shape.cls], subwords.ids[start:end], [shape.sep]])
+            yield Window(ids, np.pad(bits[start:end], 1), read)
