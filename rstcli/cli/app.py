@@ -8,6 +8,7 @@ import typer
 from rstcli import __version__
 from rstcli.cli.convert import convert
 from rstcli.cli.evaluate import evaluate
+from rstcli.cli.view import view
 
 app = typer.Typer(
     name="rst",
@@ -17,6 +18,7 @@ app = typer.Typer(
 )
 app.command()(convert)
 app.command("eval")(evaluate)
+app.command()(view)
 
 
 def _show_version(wanted: bool) -> None:

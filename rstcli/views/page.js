@@ -2,7 +2,11 @@
 // Draws the diagrams that page.py wrote into the page. The geometry follows layout.py and svg.py.
 // Users' text enters the page only through textContent, and nothing recurses on a tree's depth.
 
-const COLUMN = 140, LEVEL = 64, TOP = 22, PILL = 9, RISE = 22; // pixels
+const COLUMN = 140,
+  LEVEL = 64,
+  TOP = 22,
+  PILL = 9,
+  RISE = 22; // pixels
 const MIN_COLUMNS = 5; // of the overview
 const STEP = 5; // how many parts one click unfolds a span into
 
@@ -18,7 +22,8 @@ function add(parent, tag, className = "", text = "") {
 
 function addShape(parent, tag, className, attributes = {}) {
   const shape = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries({ class: className, ...attributes })) shape.setAttribute(name, value);
+  for (const [name, value] of Object.entries({ class: className, ...attributes }))
+    shape.setAttribute(name, value);
   return parent.appendChild(shape);
 }
 
@@ -41,7 +46,16 @@ function prepare(diagram) {
   }
   const section = add(main, "section");
   if (diagram.title) add(section, "h2", "", diagram.title);
-  return Object.assign(diagram, { byKey, root: diagram.units[0], canvas: add(section, "div", "tree") });
+  section.onscroll = () => {
+    for (const other of main.children)
+      if (other.scrollLeft !== section.scrollLeft) other.scrollLeft = section.scrollLeft;
+  };
+  return Object.assign(diagram, {
+    byKey,
+    section,
+    root: diagram.units[0],
+    canvas: add(section, "div", "tree"),
+  });
 }
 
 function writeText(diagram) {
@@ -68,7 +82,7 @@ const twins = (unit) => diagrams.map((diagram) => diagram.byKey.get(unit.key)).f
 /** The units in sight at and below `top`, in preorder. */
 function shown(top) {
   const units = [];
-  for (const stack = [top]; stack.length; ) {
+  for (const stack = [top]; stack.length;) {
     const unit = stack.pop();
     units.push(unit);
     if (isOpen(unit)) for (const child of [...unit.children].reverse()) stack.push(child);
@@ -87,10 +101,13 @@ function unfold(top, columns) {
   open.add(top.key);
   for (;;) {
     const folded = showing().filter((unit) => unit.children.length && !open.has(unit.key));
-    const fits = folded.sort((a, b) => size(b) - size(a)).slice(0, columns).some((unit) => {
-      open.add(unit.key);
-      return edges(showing()).length <= columns + 1 || !open.delete(unit.key);
-    });
+    const fits = folded
+      .sort((a, b) => size(b) - size(a))
+      .slice(0, columns)
+      .some((unit) => {
+        open.add(unit.key);
+        return edges(showing()).length <= columns + 1 || !open.delete(unit.key);
+      });
     if (!fits) return;
   }
 }
@@ -99,8 +116,12 @@ function toggle(unit) {
   const before = unit.number.getBoundingClientRect();
   if (!open.delete(unit.key)) unfold(unit, STEP);
   draw();
-  const after = unit.number.getBoundingClientRect();
-  main.scrollBy(after.x - before.x, after.y - before.y);
+  // The number stays under the pointer, and the other tree scrolls to the same span.
+  const [after, { section }] = [unit.number.getBoundingClientRect(), unit.diagram];
+  section.scrollBy(after.x - before.x, after.y - before.y);
+  for (const twin of twins(unit).filter((twin) => twin.diagram.shown.includes(twin))) {
+    twin.diagram.section.scrollTo(section.scrollLeft, section.scrollTop + twin.y - unit.y);
+  }
   unit.number.focus({ preventScroll: true });
 }
 
@@ -113,12 +134,15 @@ function reveal(leaf) {
 
 function showTop() {
   draw();
-  diagrams[0].root.number.scrollIntoView({ block: "end", inline: "center" });
+  for (const { section } of diagrams) section.scrollTo(diagrams[0].root.x - section.clientWidth / 2, 0);
 }
 
 function overview() {
   open.clear();
-  unfold(diagrams[0].root, Math.max(MIN_COLUMNS, Math.floor((main.clientWidth - 40) / COLUMN)));
+  unfold(
+    diagrams[0].root,
+    Math.max(MIN_COLUMNS, Math.floor((diagrams[0].section.clientWidth - 40) / COLUMN)),
+  );
   showTop();
 }
 
@@ -158,7 +182,11 @@ function layOut(units, columns) {
 function drawUnit(unit, canvas, lines) {
   const mark = unit.differences.includes("span") ? "span" : "";
   addShape(lines, "path", `line ${mark}`, { d: `M${unit.left + 6} ${unit.y}H${unit.right - 6}` });
-  unit.number = place(add(canvas, unit.children.length ? "button" : "span", `number ${mark}`, unit.name), unit.x, unit.y);
+  unit.number = place(
+    add(canvas, unit.children.length ? "button" : "span", `number ${mark}`, unit.name),
+    unit.x,
+    unit.y,
+  );
   whenPointed([unit.number], () => lightSpan(unit));
   if (unit.children.length) {
     unit.number.setAttribute("aria-expanded", isOpen(unit));
@@ -180,7 +208,8 @@ function drawLeaf(unit, canvas) {
   if (!folded) return;
   add(unit.leaf, "q", "", text);
   add(unit.leaf, "small", "", `${unit.span[1] - unit.span[0]} EDUs`).dir = "ltr";
-  if (unit.faults) add(unit.leaf, "small", "inside", unit.faults > 1 ? `${unit.faults} differences` : "1 difference");
+  if (unit.faults)
+    add(unit.leaf, "small", "inside", unit.faults > 1 ? `${unit.faults} differences` : "1 difference");
   unit.leaf.onclick = () => toggle(unit);
   whenPointed([unit.leaf], () => lightSpan(unit));
 }
@@ -244,7 +273,8 @@ function light(unit, role) {
 
 function scrollTextTo(diagram, edu) {
   const [word, pane] = [diagram.words[edu], diagram.pane].map((element) => element.getBoundingClientRect());
-  if (word.top < pane.top + 40 || word.bottom > pane.bottom) diagram.pane.scrollBy(0, word.top - pane.top - pane.height / 3);
+  if (word.top < pane.top + 40 || word.bottom > pane.bottom)
+    diagram.pane.scrollBy(0, word.top - pane.top - pane.height / 3);
 }
 
 function describe(diagram, ...words) {
@@ -286,7 +316,8 @@ function lightParts(child) {
   parts.forEach((unit, i) => {
     const role = unit.satellite ? "satellite" : child.satellite || i % 2 === 0 ? "nucleus" : "other";
     light(unit, role);
-    if (i < 6) add(line, "span", "", `${unit.satellite ? "satellite" : "nucleus"} ${unit.name}`).dataset.lit = role;
+    if (i < 6)
+      add(line, "span", "", `${unit.satellite ? "satellite" : "nucleus"} ${unit.name}`).dataset.lit = role;
     line.append(i === 6 ? "…" : " ");
   });
   scrollTextTo(diagram, parts[1].span[0]);

@@ -33,7 +33,7 @@ def text_width(text: str, size: float) -> float:
     return size * sum(_ADVANCES.get(c) or (0.72 if c.isupper() else 0.56) * cell_len(c) for c in text)
 
 
-def tag(name: str, content: str = "", **attributes: object) -> str:
+def tag(name: str, content: str = "", /, **attributes: object) -> str:
     """`content` is markup. Underscores in an attribute's name become hyphens."""
     values = {
         key: f"{v:.1f}".removesuffix(".0") if isinstance(v, float) else v for key, v in attributes.items()

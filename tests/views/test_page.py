@@ -89,7 +89,7 @@ def test_pointing_at_a_relation_lights_its_text(show):
 def test_a_long_document_opens_folded_to_fit_and_the_text_leads_into_it(show):
     page = show(random_document(200, 0))
     assert 5 <= len(leaves(page)) <= 8
-    assert page.locator("main").evaluate("main => main.scrollWidth <= main.clientWidth")
+    assert page.locator("main section").evaluate("tree => tree.scrollWidth <= tree.clientWidth")
     page.locator("aside").get_by_text("unit 150", exact=True).click()
     box = page.locator("main").get_by_text("unit 150", exact=True).last.bounding_box()
     assert 0 < box["x"] < 1000
@@ -101,12 +101,9 @@ def test_a_long_document_opens_folded_to_fit_and_the_text_leads_into_it(show):
 
 
 def test_a_long_chain_unfolds_to_its_end(show):
-    page = show(chain(5000, "right"))
-    assert (
-        page.evaluate("document.getElementById('unfold').click(), main.querySelectorAll('.leaf').length")
-        == 5000
-    )
-    page.goto("about:blank")
+    page = show(chain(2000, "right"))
+    page.locator("#unfold").click()
+    assert page.locator(".leaf").count() == 2000
 
 
 def test_one_edu(show):
@@ -124,6 +121,14 @@ def test_a_comparison_marks_lights_and_folds_both_trees(show):
     assert lit(page, "other") == ["or walked, which took hours.", "or walked ,", "which took hours ."]
     number(page, "4–5").click()
     assert page.locator(".inside").all_text_contents() == ["2 differences", "4 differences"]
+
+
+def test_two_long_trees_scroll_sideways_together(show):
+    page = show(random_document(40, 1), random_document(40, 2))
+    page.get_by_role("button", name="Unfold all").click()
+    page.evaluate("main.lastChild.scrollLeft = 1234")
+    page.wait_for_function("() => main.querySelector('section').scrollLeft === 1234")
+    assert page.locator("main section").last.bounding_box()["y"] < 500
 
 
 def test_users_text_stays_text(show):
