@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from rstcli.core.errors import RstError, warn
-from rstcli.core.nary import SPAN, Child, binarise, branches, join_roots
+from rstcli.core.nary import SPAN, Child, absorbed, binarise, branches, join_roots
 from rstcli.core.tree import Node, Span, Tree
 
 Heads = Literal["li", "hirao", "chain"]
@@ -37,7 +37,8 @@ def to_dependencies(tree: Tree, heads: Heads = "li") -> list[Dependency]:
         if branch.artificial:
             continue
         previous = nucleus = branch.nucleus
-        head = first[branch.span] = first[nucleus.span]
+        span = branch.span
+        head = first[span] = first[nucleus.span]
         order = levels[head]
         if len(branch.children) > 2 and not branch.multinuclear:
             order = max(order, 1)  # satellites that tie at 0 would look like a file that gives no order
@@ -47,7 +48,7 @@ def to_dependencies(tree: Tree, heads: Heads = "li") -> list[Dependency]:
                 target = last[previous.span] if child.nucleus and heads == "chain" else head
                 dependencies[first[child.span]] = Dependency(target, child.relation, child.nucleus, order)
                 previous = child if child.nucleus else previous
-        last[branch.span] = last[previous.span]
+        last[span] = last[previous.span]
     if heads == "hirao":
         for edu, dependency in enumerate(dependencies):
             if dependency.multinuclear and dependency.head is not None:
@@ -58,11 +59,13 @@ def to_dependencies(tree: Tree, heads: Heads = "li") -> list[Dependency]:
 def headed_spans(tree: Tree) -> list[list[Span]]:
     """For each EDU, the spans that it heads, from itself outward."""
     spans = [[(edu, edu + 1)] for edu in range(tree.size)]
-    heads = {(edu, edu + 1): edu for edu in range(tree.size)}
-    for branch in reversed(branches(tree)):
-        if not branch.artificial:
-            head = heads[branch.span] = heads[branch.nucleus.span]
-            spans[head].append(branch.span)
+    heads = {own[0]: edu for edu, own in enumerate(spans)}
+    inner = absorbed(tree)
+    for node in tree.bottom_up():
+        span = node.span
+        heads[span] = heads[node.right if node.nuclearity == "SN" else node.left]
+        if not node.artificial and span not in inner:
+            spans[heads[span]].append(span)
     return spans
 
 

@@ -10,6 +10,9 @@ from rstcli.core.tree import Node, Span, Tree
 SPAN = "span"  # what files call the relation of a nucleus that has satellites
 UNATTACHED = "unattached"  # the relation of the artificial nodes that join several roots
 
+# Binarising never attaches a right satellite before a left one.
+_ABSORBS = {"NN": ("NN",), "NS": ("NS", "SN"), "SN": ("SN",)}
+
 
 class Child(NamedTuple):
     span: Span
@@ -35,7 +38,8 @@ class Branch:
     @property
     def nucleus(self) -> Child:
         """The first nucleus, on which the other children depend."""
-        return next(child for child in self.children if child.nucleus)
+        first = self.children[0]
+        return first if first.nucleus else next(child for child in self.children if child.nucleus)
 
 
 def binarise(children: Sequence[Child], *, top: bool = False) -> list[Node]:
@@ -44,6 +48,11 @@ def binarise(children: Sequence[Child], *, top: bool = False) -> list[Node]:
     Nuclei branch to the right, each cut taking the relation of the nucleus after it. Satellites then attach
     nearest first, the left side before the right. At the `top` of a tree, unattached nuclei are its roots.
     """
+    if len(children) == 2 and not top:  # a short cut for most nodes
+        ((start, cut), left, left_relation), ((_, end), right, right_relation) = children
+        if not left:
+            return [Node(start, cut, end, "SN", left_relation)]
+        return [Node(start, cut, end, "NN" if right else "NS", right_relation)]
     nuclei = [child for child in children if child.nucleus]
     start, end = nuclei[0].span[0], nuclei[-1].span[1]
     artificial = top and all(child.nucleus and child.relation == UNATTACHED for child in children)
@@ -80,34 +89,41 @@ def roots(tree: Tree) -> list[Span]:
     return found
 
 
+def absorbed(tree: Tree) -> dict[Span, Node]:
+    """The added nodes that are part of their parent, because binarising it would make them."""
+    added = {node.span: node for node in tree.nodes if node.added and not node.artificial}
+    return {
+        inner.span: inner
+        for node in tree.nodes
+        if (inner := added.get(node.left if node.nuclearity == "NS" else node.right))
+        and inner.nuclearity in _ABSORBS[node.nuclearity]
+        and not node.artificial
+    }
+
+
 def branches(tree: Tree) -> list[Branch]:
     """The tree with binarising undone, in preorder."""
-    nodes, tops = tree.by_span(), roots(tree)
+    inner, tops = absorbed(tree), roots(tree)
     found = [Branch(tuple(Child(span, True, UNATTACHED) for span in tops), True)] if len(tops) > 1 else []
-    pending = tops[::-1]
-    while pending:
-        if node := nodes.get(pending.pop()):
-            children = _nuclei(node, nodes) if node.nuclearity == "NN" else _with_satellites(node, nodes)
-            found.append(Branch(tuple(children)))
-            pending += [child.span for child in reversed(children)]
+    for node in tree.nodes:
+        if not node.artificial and not (node.added and node.span in inner):
+            found.append(Branch((_nuclei if node.nuclearity == "NN" else _with_satellites)(node, inner)))
     return found
 
 
-def _nuclei(node: Node, nodes: dict[Span, Node]) -> list[Child]:
+def _nuclei(node: Node, inner: dict[Span, Node]) -> tuple[Child, ...]:
     children = [Child(node.left, True, node.relation)]
-    while (rest := nodes.get(node.right)) and rest.added and rest.nuclearity == "NN":
+    while rest := inner.get(node.right):
         children.append(Child(rest.left, True, node.relation))
         node = rest
-    return [*children, Child(node.right, True, node.relation)]
+    return *children, Child(node.right, True, node.relation)
 
 
-def _with_satellites(node: Node, nodes: dict[Span, Node]) -> list[Child]:
+def _with_satellites(node: Node, inner: dict[Span, Node]) -> tuple[Child, ...]:
     children = []
     while True:
         nucleus, satellite = (node.left, node.right) if node.nuclearity == "NS" else (node.right, node.left)
         children.append(Child(satellite, False, node.relation))
-        inner = nodes.get(nucleus)
-        # Binarising never attaches a right satellite before a left one.
-        if not (inner and inner.added and inner.nuclearity in ("SN", node.nuclearity)):
-            return sorted([*children, Child(nucleus, True, SPAN)])
-        node = inner
+        if nucleus not in inner:
+            return tuple(sorted([*children, Child(nucleus, True, SPAN)]))
+        node = inner[nucleus]

@@ -33,6 +33,9 @@ class Unit:
         return f"{SEGMENT if self.kind == SEGMENT else 'group'} {self.id}"
 
 
+_Built = tuple[Span, Unit]  # a unit after its whole
+
+
 class Linker:
     """Fills in each unit's spans. Segments come with their cores."""
 
@@ -40,15 +43,13 @@ class Linker:
         self.units, self.declared = units, declared
         self.nodes: list[Node] = []
         self.repairs: dict[str, list[str]] = defaultdict(list)  # the ids for each kind
-        self.children: dict[str, list[Unit]] = defaultdict(list)
-        for unit in units.values():
-            self.children[unit.parent].append(unit)
+        self.built: dict[str, list[_Built]] = defaultdict(list)  # by parent; the roots have ""
 
     def tree(self) -> Tree | None:
         """None if there are several segments and nothing links them."""
         for unit in reversed(self._top_down()):
             self._build(unit)
-        tops = sorted(unit.whole for unit in self.children[""] if unit.whole)
+        tops = sorted(span for span, _ in self.built[""])
         for repair, ids in self.repairs.items():
             warn(f"{repair} ({'ids' if len(ids) > 1 else 'id'} {listed(ids[::-1])})")
         if len(tops) > 1 and not self.nodes:
@@ -59,14 +60,16 @@ class Linker:
         return Tree(self.nodes + (join_roots(tops) if tops else []))
 
     def _top_down(self) -> list[Unit]:
+        children: dict[str, list[Unit]] = defaultdict(list)
         for unit in self.units.values():
+            children[unit.parent].append(unit)
             if unit.parent and unit.parent not in self.units:
                 raise RstError(f"{unit} has the parent {unit.parent}, which is missing", unit.line)
             if unit.parent and not unit.relation:
                 raise RstError(f"{unit} has a parent but no relname; add one", unit.line)
-        order = list(self.children[""])
+        order = list(children[""])
         for unit in order:
-            order += self.children.get(unit.id, ())
+            order += children.get(unit.id, ())
         if len(order) < len(self.units):
             raise self._cycle({unit.id for unit in order})
         return order
@@ -81,56 +84,60 @@ class Linker:
         return RstError(f"the parent links of {ids} form a cycle; remove one of them", self.units[id].line)
 
     def _build(self, unit: Unit) -> None:
-        children = [child for child in self.children.get(unit.id, ()) if child.whole]
-        nuclei = self._nuclei(unit, children) if children else []
-        if nuclei:
-            unit.core = self._join(
-                unit, [Child(child.whole, True, child.relation) for child in nuclei if child.whole]
-            )
-        unit.whole, inside = unit.core, {nucleus.id for nucleus in nuclei}
-        satellites = [child for child in children if child.id not in inside]
+        children = self.built.pop(unit.id, [])
+        if children and unit.kind != SEGMENT:
+            children = self._fill_core(unit, children)
         if unit.core is None:
-            if satellites:
-                lacks = "is empty" if unit.kind == SEGMENT else "has no nucleus"
-                raise RstError(
-                    f"{unit} {lacks}, but {satellites[0]} depends on it; attach that elsewhere", unit.line
-                )
-            self.repairs[f"empty {'segments' if unit.kind == SEGMENT else 'groups'} were dropped"].append(
-                unit.id
-            )
-        elif satellites:
-            for satellite in satellites:
-                if satellite.relation == SPAN:
-                    raise RstError(
-                        f"{satellite} is the span of {unit}, but only a group has one", satellite.line
-                    )
-                if self._kinds(satellite.relation) == {MULTINUC}:
-                    self.repairs["a multinuclear relation outside a multinuc was read as a satellite"].append(
-                        satellite.id
-                    )
-            around = [Child(child.whole, False, child.relation) for child in satellites if child.whole]
-            # To the annotator, a nucleus with its satellites is the span group above it.
-            shown = self.units[unit.parent] if unit.parent and unit.relation == SPAN else unit
-            unit.whole = self._join(shown, [Child(unit.core, True, SPAN), *around])
+            self._drop(unit, children)
+            return
+        unit.whole = self._wrap(unit, unit.core, children) if children else unit.core
+        self.built[unit.parent].append((unit.whole, unit))
 
-    def _nuclei(self, unit: Unit, children: list[Unit]) -> list[Unit]:
-        if unit.kind == SEGMENT:
+    def _fill_core(self, group: Unit, children: list[_Built]) -> list[_Built]:
+        """Join the group's nuclei, and return the other children."""
+        if group.kind == SPAN and len(children) == 1 and children[0][1].relation == SPAN:  # most groups
+            group.core = children[0][0]
             return []
-        if unit.kind == SPAN:
-            nuclei = [child for child in children if child.relation == SPAN]
-            if len(nuclei) > 1:
-                self.repairs["a span group's several nuclei were kept with no relation"].append(unit.id)
-            return nuclei
-        names = self._multinuclear_names(Counter(child.relation.lower() for child in children))
-        nuclei = [child for child in children if child.relation.lower() in names]
-        if len(nuclei) == 1:
-            self.repairs["a multinuc with one nucleus was collapsed"].append(unit.id)
+        relations = [child.relation.lower() for _, child in children]
+        names = {SPAN} if group.kind == SPAN else self._multinuclear_names(relations)
+        nuclei = [
+            Child(span, True, child.relation) for span, child in children if child.relation.lower() in names
+        ]
+        if group.kind == SPAN and len(nuclei) > 1:
+            self.repairs["a span group's several nuclei were kept with no relation"].append(group.id)
+        elif group.kind == MULTINUC and len(nuclei) == 1:
+            self.repairs["a multinuc with one nucleus was collapsed"].append(group.id)
         elif len(names) > 1:
-            self.repairs["a multinuc's nuclei have different relations; all stay nuclei"].append(unit.id)
-        return nuclei
+            self.repairs["a multinuc's nuclei have different relations; all stay nuclei"].append(group.id)
+        group.core = self._join(group, nuclei) if nuclei else None
+        return [built for built, relation in zip(children, relations, strict=True) if relation not in names]
 
-    def _multinuclear_names(self, counts: Counter[str]) -> set[str]:
+    def _drop(self, unit: Unit, satellites: list[_Built]) -> None:
+        kind, lack = (SEGMENT, "is empty") if unit.kind == SEGMENT else ("group", "has no nucleus")
+        if satellites:
+            raise RstError(
+                f"{unit} {lack}, but {satellites[0][1]} depends on it; attach that elsewhere", unit.line
+            )
+        self.repairs[f"empty {kind}s were dropped"].append(unit.id)
+
+    def _wrap(self, unit: Unit, core: Span, satellites: list[_Built]) -> Span:
+        children = [Child(core, True, SPAN)]
+        for span, child in satellites:
+            if child.relation == SPAN:
+                raise RstError(f"{child} is the span of {unit}, but only a group has one", child.line)
+            if self._kinds(child.relation) == {MULTINUC}:
+                self.repairs["a multinuclear relation outside a multinuc became a satellite"].append(child.id)
+            children.append(Child(span, False, child.relation))
+        # To the annotator, a nucleus with its satellites is the span group above it.
+        return self._join(
+            self.units[unit.parent] if unit.parent and unit.relation == SPAN else unit, children
+        )
+
+    def _multinuclear_names(self, relations: list[str]) -> set[str]:
         """Which names under a multinuc mark nuclei. Where the header leaves it open, a shared name does."""
+        if len(names := set(relations)) == 1:
+            return names
+        counts = Counter(relations)
         certain = {name for name in counts if self._kinds(name) == {MULTINUC} or name == SPAN}
         if any(counts[name] > 1 for name in certain):
             return certain
@@ -147,7 +154,7 @@ class Linker:
 
     def _join(self, unit: Unit, children: list[Child]) -> Span:
         children.sort()
-        for before, after in pairwise(child.span for child in children):
+        for (before, _, _), (after, _, _) in pairwise(children):
             if before[1] != after[0]:
                 raise RstError(
                     f"{unit} covers EDUs {_numbered(before)} and {_numbered(after)} but not "

@@ -12,7 +12,7 @@ from rstcli.formats.plain import listed, quoted
 from rstcli.formats.rs3.links import MULTINUC, SATELLITE, SEGMENT, Linker, Unit
 from rstcli.formats.rs3.markup import Element, parse_xml
 
-_TOKENS = re.compile(r"(\s*[1-9][0-9]{0,8}\s*(,|\Z))*")
+_TOKENS = re.compile(r"(?:[1-9][0-9]{0,8}(?:[\s,]+|\Z))*")
 
 
 def read_xml(text: str) -> Document:
@@ -38,10 +38,8 @@ def _units(root: Element) -> dict[str, Unit]:
     units: dict[str, Unit] = {}
     for element in root.iter(SEGMENT, "group"):
         unit = _unit(element)
-        if units.setdefault(unit.id, unit) != unit:
-            raise RstError(
-                f"the id {unit.id} is already used on line {units[unit.id].line}; change one", unit.line
-            )
+        if (earlier := units.setdefault(unit.id, unit)) is not unit and earlier != unit:
+            raise RstError(f"the id {unit.id} is already used on line {earlier.line}; change one", unit.line)
     if "0" not in units:  # some tools write this for no parent
         for unit in units.values():
             unit.parent = "" if unit.parent == "0" else unit.parent
@@ -65,6 +63,8 @@ def _unit(element: Element) -> Unit:
 
 def _paragraphs(texts: list[str]) -> list[int] | None:
     """Each segment's paragraph, if the white space between any two holds a blank line."""
+    if not any("\n" in text for text in texts):
+        return None
     gaps = (
         (before[len(before.rstrip()) :], after[: -len(after.lstrip())]) for before, after in pairwise(texts)
     )
@@ -107,7 +107,7 @@ def _signal(element: Element, units: dict[str, Unit], edges: dict[str, Secondary
         source, target = edge.source, edge.target
     if not source or not _TOKENS.fullmatch(tokens):
         return None
-    positions = tuple(map(int, filter(None, tokens.split(","))))
+    positions = tuple(map(int, tokens.replace(",", " ").split()))
     return Signal(
         source, element.get("type", ""), element.get("subtype", ""), positions, element.get("status"), target
     )

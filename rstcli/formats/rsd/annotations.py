@@ -6,7 +6,7 @@ to the row's relation, and so to the widest span that the EDU heads.
 
 import re
 from collections import defaultdict
-from itertools import groupby
+from functools import lru_cache
 from typing import NamedTuple
 
 from rstcli.core.dependencies import Heads, headed_spans
@@ -98,7 +98,9 @@ def _fill(document: Document, edges: list[list[str]], signals: list[list[str]]) 
     spans, words = headed_spans(tree_of(document)), document.text.split()
     names = {span: (edu, height) for edu, own in enumerate(spans) for height, span in enumerate(own)}
     marks: dict[tuple[Span, Span | None], list[str]] = defaultdict(list)
-    writable = [signal for signal in document.signals if _is_writable(signal)]
+    writable = [
+        signal for signal in document.signals if _is_writable(signal.type, signal.subtype, signal.status)
+    ]
     for signal in writable:
         marks[signal.source, signal.target].append(_written(signal, words))
     for row, own in zip(signals, spans, strict=True):
@@ -112,19 +114,29 @@ def _fill(document: Document, edges: list[list[str]], signals: list[list[str]]) 
     return all_edges and not marks and len(writable) == len(document.signals)
 
 
-def _is_writable(signal: Signal) -> bool:
-    if signal.type in _MARKERS and signal.subtype != signal.type:
+@lru_cache(maxsize=1000)
+def _is_writable(kind: str, subtype: str, status: str | None) -> bool:
+    if kind in _MARKERS and subtype != kind:
         return False
-    return all(map(_NAME.fullmatch, (signal.type, signal.subtype, signal.status or EMPTY)))
+    return all(map(_NAME.fullmatch, (kind, subtype, status or EMPTY)))
 
 
 def _written(signal: Signal, words: list[str]) -> str:
     subtype = signal.subtype
     if signal.type in _MARKERS:
-        marker = " ".join(words[token - 1] for token in signal.tokens if token <= len(words))
+        marker = " ".join([words[token - 1] for token in signal.tokens if token <= len(words)])
         subtype = _NOT_IN_MARKER.sub(EMPTY, marker.lower()).replace("-_", " _") or subtype
-    runs = []
-    for _, run in groupby(enumerate(signal.tokens), lambda pair: pair[1] - pair[0]):
-        first, *rest = (token for _, token in run)
-        runs.append(f"{first}-{rest[-1]}" if rest else str(first))
-    return f"{signal.type}-{subtype}-{','.join(runs) or EMPTY}-{signal.status or EMPTY}"
+    return f"{signal.type}-{subtype}-{_runs(signal.tokens) or EMPTY}-{signal.status or EMPTY}"
+
+
+def _runs(tokens: tuple[int, ...]) -> str:
+    """Such as `1,7-14`."""
+    runs: list[str] = []
+    first = last = -1
+    for token in tokens:
+        if token == last + 1 and token - first < MAX_RUN:
+            runs[-1] = f"{first}-{token}"
+        else:
+            runs.append(str(first := token))
+        last = token
+    return ",".join(runs)
