@@ -1,0 +1,68 @@
+"""Fitting the calibrators that turn a model's evidence into the chance that a node is right."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rstcli.core.document import Document
+from rstcli.core.settings import Algorithm, Granularity
+from rstcli.parsing.arrays import Floats, sigmoid
+from rstcli.parsing.protocols import Model
+from rstcli.scoring.correct import correct_nodes
+from rstcli.training.dev import Input, Trial, try_model
+
+RIDGE = 1.0  # the penalty on the squared weight of each standardised feature
+FEWEST_OF_EACH = 20  # right nodes and wrong ones; with fewer, a fit says nothing
+
+Calibrators = dict[str, dict[str, float]]
+
+
+def calibrate(
+    model: Model,
+    dev: Sequence[Document],
+    algorithms: Sequence[Algorithm] = ("easy-first", "top-down"),
+    inputs: Sequence[Input] = ("plain text", "given EDUs"),
+    granularity: Granularity = "d2s2e",
+) -> Calibrators:
+    """`ModelConfig.calibrators` for this model. It must not have been trained on `dev`."""
+    return fit_calibrators(try_model(model, dev, algorithms, inputs, granularity))
+
+
+def fit_calibrators(trials: Sequence[Trial]) -> Calibrators:
+    """One for each algorithm that has enough nodes, from all its inputs together."""
+    calibrators = {}
+    for algo in dict.fromkeys(trial.algo for trial in trials):
+        features, right = outcomes([trial for trial in trials if trial.algo == algo])
+        if min(right.sum(), (1 - right).sum()) >= FEWEST_OF_EACH:
+            calibrators[str(algo)] = fit_logistic(features, right)
+    return calibrators
+
+
+def outcomes(trials: Sequence[Trial]) -> tuple[dict[str, Floats], Floats]:
+    """Each feature's value at every predicted node, and 1 where the node is right."""
+    evidence = [each for trial in trials for each in trial.evidence if each]
+    pairs = (pair for trial in trials for pair in zip(trial.parsed, trial.gold, strict=True))
+    right = [verdict for parsed, gold in pairs for verdict in correct_nodes(parsed, gold)]
+    names = evidence[0] if evidence else ()
+    features = {name: np.concatenate([each[name] for each in evidence]) for name in names}
+    return features, np.array(right, dtype=np.float64)
+
+
+def fit_logistic(features: dict[str, Floats], right: Floats) -> dict[str, float]:
+    """Ridge logistic regression by Newton's method. A feature that never varies gets no weight."""
+    names = [name for name, values in features.items() if np.ptp(values) > 1e-9]
+    raw = np.array([features[name] for name in names]).reshape(len(names), len(right)).T
+    mean, spread = raw.mean(0), raw.std(0)
+    x = np.column_stack([np.ones(len(right)), (raw - mean) / spread])
+    penalty = np.diag([0, *[RIDGE] * len(names)])
+    weights = np.zeros(x.shape[1])
+    for _ in range(100):
+        chance = sigmoid(x @ weights)
+        curvature = (x.T * (chance * (1 - chance))) @ x + penalty
+        change = np.linalg.solve(curvature, x.T @ (right - chance) - penalty @ weights)
+        weights += change / max(1, np.abs(change).max())  # a long step can overshoot
+        if np.abs(change).max() < 1e-8:
+            break
+    slopes = weights[1:] / spread
+    fitted = {"bias": weights[0] - slopes @ mean} | dict(zip(names, slopes, strict=True))
+    return {name: round(float(weight), 5) for name, weight in fitted.items()}

@@ -1,0 +1,70 @@
+"""Parsing the dev documents, and scoring the result."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from rstcli.core.document import Document
+from rstcli.core.errors import listening
+from rstcli.core.settings import Algorithm, Granularity
+from rstcli.parsing.analysis import Analysis
+from rstcli.parsing.confidence import Evidence
+from rstcli.parsing.passage import read_passage
+from rstcli.parsing.protocols import Model
+from rstcli.scoring.scores import Scores, evaluate
+
+Input = Literal["plain text", "given EDUs"]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One algorithm's trees for the gold documents, from one kind of input."""
+
+    algo: Algorithm
+    input: Input
+    gold: Sequence[Document]
+    parsed: list[Document]
+    evidence: list[Evidence]  # for each document, in the order of its tree's nodes
+
+    def scores(self) -> Scores:
+        # Ids may repeat in a corpus, and the scorer pairs by them.
+        parsed, gold = (
+            [replace(document, id=str(number)) for number, document in enumerate(side)]
+            for side in (self.parsed, self.gold)
+        )
+        with listening(lambda _: None):  # its advice is about the options of `rst eval`
+            return evaluate(parsed, gold)
+
+
+def try_model(
+    model: Model,
+    gold: Sequence[Document],
+    algorithms: Sequence[Algorithm],
+    inputs: Sequence[Input],
+    granularity: Granularity = "d2s2e",
+) -> list[Trial]:
+    """A trial for each input and algorithm, in that order."""
+    return [trial for input in inputs for trial in _trials(model, gold, algorithms, input, granularity)]
+
+
+def _trials(
+    model: Model,
+    gold: Sequence[Document],
+    algorithms: Sequence[Algorithm],
+    input: Input,
+    granularity: Granularity,
+) -> Iterator[Trial]:
+    trials = [Trial(algo, input, gold, [], []) for algo in algorithms]
+    for document in gold:
+        shown = (
+            Document(document.text, document.id) if input == "plain text" else replace(document, tree=None)
+        )
+        analysis = Analysis(model, [read_passage(shown)], granularity)
+        for trial in trials:
+            decoding = analysis.decode(trial.algo)
+            trial.parsed.extend(analysis.documents(decoding))
+            steps = decoding.steps
+            preorder = sorted(range(len(steps)), key=lambda i: (steps[i].start, -steps[i].end))
+            evidence = analysis.evidence(decoding) if steps else {}
+            trial.evidence.append({name: values[preorder] for name, values in evidence.items()})
+    yield from trials

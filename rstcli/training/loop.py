@@ -1,0 +1,123 @@
+"""The one training loop."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rstcli.core.errors import RstError
+from rstcli.training.checkpoint import Standing, restore_checkpoint, trained_parameters, write_checkpoint
+from rstcli.training.recipe import Run
+from rstcli.training.task import Moment, Task, Watcher
+
+_MOST_SKIPPED_IN_A_ROW = 10
+
+
+class Loop:
+    """Goes on from the checkpoint if there is one. `score` gives Full on dev; without it the last step is kept."""
+
+    def __init__(
+        self,
+        task: Task,
+        run: Run,
+        seed: int,
+        checkpoint: Path,
+        score: Callable[[], float] | None = None,
+        watcher: Watcher | None = None,
+    ) -> None:
+        self.task, self.run, self.seed, self.checkpoint, self.score = task, run, seed, checkpoint, score
+        self.watcher = watcher or Watcher()
+        self.steps = run.steps or (run.epochs or 1) * task.steps_per_epoch
+        self.keeps_best = run.keep == "best" and score is not None
+        self._rates = [[group["lr"] for group in optimiser.param_groups] for optimiser in task.optimisers]
+        self._device = next(task.network.parameters()).device.type
+        self._skipped_in_a_row = 0
+        self.standing, self._best = Standing(), dict[str, Tensor]()
+        if checkpoint.exists():
+            self.standing, self._best = restore_checkpoint(checkpoint, task)
+            self.watcher.note(f"Resuming after step {self.standing.step} of {self.steps}.")
+
+    def train(self) -> Standing:
+        """Leaves the network in evaluation mode, with the parameters that are to be kept."""
+        standing, saved_at = self.standing, time.monotonic()
+        self.watcher.progress("Training", standing.step, self.steps)
+        while not self._finished():
+            losses = self.step()
+            detail = "  ".join(f"{name} {value:.2f}" for name, value in losses.items())
+            self.watcher.progress("Training", standing.step, self.steps, detail)
+            if self._time_to_score():
+                self._score_dev()
+            if self._finished() or time.monotonic() - saved_at >= self.run.checkpoint_seconds:
+                write_checkpoint(self.checkpoint, self.task, standing, self._best)
+                saved_at = time.monotonic()
+        if standing.step < self.steps:
+            self.watcher.progress("Training", standing.step, standing.step)
+            self.watcher.note(f"Stopped early: dev has not improved since step {standing.best_step}.")
+        self.task.network.load_state_dict(self._best, strict=False)
+        self.task.network.eval()
+        return standing
+
+    def step(self) -> dict[str, float]:
+        """Take the next step, and give its losses."""
+        moment = Moment(self.seed, self.standing.step, self.steps, self.task.steps_per_epoch)
+        torch.manual_seed(int(np.random.SeedSequence([self.seed, moment.step, 1]).generate_state(1)[0]))
+        self.task.network.train()
+        losses = self._gradients(moment)
+        factor, applied = self.task.rate(moment), True
+        for optimiser, rates in zip(self.task.optimisers, self._rates, strict=True):
+            for group, rate in zip(optimiser.param_groups, rates, strict=True):
+                group["lr"] = rate * factor
+            applied &= self._update(optimiser)
+        self.standing.step += 1
+        self.standing.skipped += not applied
+        self._skipped_in_a_row = 0 if applied else self._skipped_in_a_row + 1
+        if self._skipped_in_a_row == min(_MOST_SKIPPED_IN_A_ROW, self.steps):
+            raise RstError(f"training diverged by step {self.standing.step}; lower the learning rates")
+        return losses
+
+    def _gradients(self, moment: Moment) -> dict[str, float]:
+        half = self._device == "cuda" and torch.cuda.is_bf16_supported(False)
+        totals: dict[str, float | Tensor] = defaultdict(float)
+        with torch.autocast(self._device, torch.bfloat16, enabled=half, cache_enabled=False):
+            for part in self.task.losses(moment):
+                with torch.autocast(self._device, enabled=False):
+                    torch.stack(list(part.values())).sum().backward()
+                for name, loss in part.items():
+                    totals[name] += loss.detach()
+        return {name: float(total) for name, total in totals.items()}
+
+    def _update(self, optimiser: torch.optim.Optimizer) -> bool:
+        """A gradient that is not finite would spoil every weight, so it is dropped."""
+        parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
+        finite = bool(torch.nn.utils.clip_grad_norm_(parameters, self.run.clip or math.inf).isfinite())
+        if finite:
+            optimiser.step()
+        optimiser.zero_grad()
+        return finite
+
+    def _finished(self) -> bool:
+        return self.standing.step >= self.steps or 0 < self.run.patience <= self.standing.scorings_since_best
+
+    def _time_to_score(self) -> bool:
+        if self.standing.step == self.steps:
+            return self.keeps_best  # the finished model is scored in any case
+        every = self.task.steps_per_epoch if self.run.score_every is None else self.run.score_every
+        return self.score is not None and every > 0 and self.standing.step % every == 0
+
+    def _score_dev(self) -> None:
+        assert self.score
+        standing = self.standing
+        self.task.network.eval()
+        with torch.no_grad():
+            full = self.score()
+        standing.history.append((standing.step, full))
+        is_best = standing.best_step == standing.step
+        if is_best and self.keeps_best:
+            trained = trained_parameters(self.task)
+            self._best = {name: value.detach().to("cpu", copy=True) for name, value in trained.items()}
+        self.watcher.note(f"Step {standing.step}: dev Full {full:.1f}{' (best so far)' * is_best}")

@@ -1,0 +1,131 @@
+"""A recipe: a TOML file that says what to train, and for how long. docs/training.md lists its keys."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Literal
+
+from rstcli.core.errors import UsageError, located
+from rstcli.core.relations import Scheme
+from rstcli.runtime.folder import BUNDLED, Architecture
+from rstcli.training.tables import Amount, Count, Size, from_table
+
+FORMAT_KEY, FORMAT_VERSION = "rstcli_recipe", 1
+SHIPPED = BUNDLED / "recipes"
+
+# Each has `Settings`, a dataclass of the recipe's other sections, and `make_task(settings, job) -> Task`.
+TASK_MODULES = {
+    "joint": "rstcli.training.joint",
+    "easy-first": "rstcli.training.papers.easy_first",
+    "top-down": "rstcli.training.papers.top_down",
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    """The section [run], which is the loop's own."""
+
+    steps: Size | None = None
+    epochs: Size | None = None
+    score_every: Count | None = None  # steps; 0 is only at the end, and None is after each epoch
+    keep: Literal["last", "best"] = "last"  # best is by Full on dev
+    patience: Count = 0  # stop after this many scorings with no gain; 0 never stops
+    clip: Amount = 1.0  # the greatest norm of a gradient; 0 is no limit
+    checkpoint_seconds: Amount = 120
+
+    def __post_init__(self) -> None:
+        if (self.steps is None) == (self.epochs is None):
+            raise UsageError("give the run's length as one of run.steps and run.epochs")
+        if self.patience and self.keep != "best":
+            raise UsageError('run.patience needs run.keep = "best"')
+
+
+@dataclass(frozen=True)
+class Common:
+    """The keys that mean the same for every architecture."""
+
+    architecture: Architecture
+    run: Run
+    description: str = ""
+    relations: Scheme = "fine"  # the labels to learn
+    language: str | None = None
+    licence: str | None = None  # of the weights
+    seed: Count = 0
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    common: Common
+    settings: Any  # the task module's `Settings`
+
+    @property
+    def task_module(self) -> ModuleType:
+        return import_module(TASK_MODULES[self.common.architecture])
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob("*.toml"))
+
+
+def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
+    """`name` is a shipped recipe or a file. Each override reads like `run.steps=100`."""
+    path = SHIPPED / f"{name}.toml" if name in shipped_names() else Path(name)
+    if not path.is_file():
+        raise UsageError(f"unknown recipe {name!r}; give a TOML file or one of {', '.join(shipped_names())}")
+    with located(name):
+        table = _read(path)
+        for override in overrides:
+            _override(table, override)
+        shared = {field.name: table.pop(field.name) for field in fields(Common) if field.name in table}
+        common = from_table(Common, shared)
+        settings = from_table(import_module(TASK_MODULES[common.architecture]).Settings, table)
+    return Recipe(path.stem, common, settings)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeError:
+        raise UsageError("it is not UTF-8, as TOML must be; save it as that") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"it is not TOML: {error}") from None
+    version = table.pop(FORMAT_KEY, None)
+    if version is None:
+        raise UsageError(f"a recipe begins with the line `{FORMAT_KEY} = {FORMAT_VERSION}`; add it")
+    if version != FORMAT_VERSION:
+        raise UsageError(f"its format is version {version}, and this rst reads {FORMAT_VERSION}; upgrade rst")
+    return table
+
+
+def _override(table: dict[str, Any], override: str) -> None:
+    """An empty value removes the key, and a value that is not TOML is text."""
+    name, equals, text = (part.strip() for part in override.partition("="))
+    if not (name and equals):
+        raise UsageError(f"--set {override} should read like --set run.steps=100")
+    *sections, key = name.split(".")
+    for section in sections:
+        table = table.setdefault(section, {})
+        if not isinstance(table, dict):
+            raise UsageError(f"cannot set {name}, because {section} is not a section")
+    if not text:
+        table.pop(key, None)
+        return
+    if name in ("run.steps", "run.epochs"):  # a length replaces the recipe's, in either unit
+        table.pop("steps", None)
+        table.pop("epochs", None)
+    try:
+        table[key] = tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        table[key] = text
+
+
+def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """By dotted names, as `--set` takes them."""
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
+    return flat

@@ -1,0 +1,101 @@
+"""What the training loop asks of an architecture."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from rstcli.parsing.protocols import Model
+from rstcli.runtime.folder import ModelConfig
+from rstcli.training.corpus import Corpus
+
+
+class Watcher:
+    """Hears how a run is going. This one does nothing about it."""
+
+    def note(self, message: str) -> None:
+        """A line to keep."""
+
+    def progress(self, stage: str, done: int, total: int, detail: str = "") -> None:
+        """A stage ends when `done` reaches `total`."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a task is made from, beside its own settings. torch is already seeded."""
+
+    corpus: Corpus
+    out: Path
+    device: str = "cpu"
+    unlabelled: Sequence[str] = ()  # these two are for the joint architecture alone
+    teachers: Sequence[str] = ()
+    watcher: Watcher = field(default_factory=Watcher)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A place in a run. All that is random in a step comes from it, so a resumed run equals an unbroken one."""
+
+    seed: int
+    step: int  # counts from 0
+    steps: int
+    steps_per_epoch: int
+
+    @property
+    def epoch(self) -> int:
+        """Counts from 0."""
+        return self.step // self.steps_per_epoch
+
+    def generator(self) -> np.random.Generator:
+        """A new generator, seeded by this step."""
+        return np.random.default_rng([self.seed, self.step])
+
+    def share_of(self, count: int) -> list[int]:
+        """This step's part of `range(count)`, which each epoch shuffles and deals out evenly to its steps."""
+        order = np.random.default_rng([self.seed, self.epoch, count, 1]).permutation(count)
+        part: list[int] = np.array_split(order, self.steps_per_epoch)[
+            self.step % self.steps_per_epoch
+        ].tolist()
+        return part
+
+
+class Task(Protocol):
+    """Between steps a task keeps nothing that matters but its optimisers and the parameters that they change."""
+
+    @property
+    def network(self) -> nn.Module:
+        """Everything that has parameters, on the job's device. The loop switches its mode."""
+
+    @property
+    def optimisers(self) -> Sequence[Optimizer]:
+        """The gradient of each is clipped apart, so several networks can train side by side."""
+
+    @property
+    def steps_per_epoch(self) -> int: ...
+
+    @property
+    def config(self) -> ModelConfig:
+        """The trainer fills in the name, language, licence, scores and calibrators."""
+
+    def rate(self, moment: Moment) -> float:
+        """The factor on each learning rate."""
+
+    def losses(self, moment: Moment) -> Iterable[Mapping[str, Tensor]]:
+        """The step's named losses, in as many parts as memory needs. Their sum is what the step lowers.
+
+        The loop seeds torch first, runs this in bfloat16 on a GPU, and goes backward from each part before
+        it asks for the next.
+        """
+
+    def model(self) -> Model:
+        """The network as it stands, for scoring dev."""
+
+    def save(self, path: Path) -> None:
+        """Write the model's files into its folder, all but the config and the card."""
+
+    def facts(self) -> Sequence[str]:
+        """Sentences for the model card: the network, its inputs, and what was replaced or left out."""
