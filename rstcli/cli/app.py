@@ -6,8 +6,13 @@ from typing import Annotated
 import typer
 
 from rstcli import __version__
+from rstcli.cli.chunk import chunk
 from rstcli.cli.convert import convert
 from rstcli.cli.evaluate import evaluate
+from rstcli.cli.find import find
+from rstcli.cli.models import models
+from rstcli.cli.parse import parse, segment
+from rstcli.cli.summarize import summarize
 from rstcli.cli.view import view
 
 app = typer.Typer(
@@ -16,9 +21,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
+app.command()(parse)
+app.command()(segment)
 app.command()(convert)
 app.command("eval")(evaluate)
 app.command()(view)
+app.command()(find)
+app.command()(summarize)
+app.command()(chunk)
+app.command()(models)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,5 +1,6 @@
 """Messages on stderr, and the exit code."""
 
+import logging
 import os
 import sys
 from collections import deque
@@ -56,6 +57,7 @@ def _say(message: str) -> None:
 def reporting(quiet: bool = False) -> Iterator[Report]:
     """Wraps a command's body: turns warnings and errors into lines, and sets the exit code."""
     report = Report(quiet)
+    logging.getLogger("rstcli").setLevel(logging.ERROR if quiet else logging.WARNING)  # tells of downloads
     try:
         with listening(report.warning):
             yield report

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
 
-from rstcli.core.errors import RstError, UsageError, listening
+from rstcli.core.errors import RstError, UsageError
 from rstcli.core.files import WholeFile, write_whole
 from rstcli.formats.base import ReadOptions
-from rstcli.formats.sources import Item, Source, read_source, stated_format
+from rstcli.formats.sources import Source, ids_ahead
 from rstcli.views.printable import printable
 
 _WINDOWS_FORBIDS = set('<>:"|?*') if sys.platform == "win32" else set()
@@ -96,7 +96,7 @@ class Folder:
         self._inputs = {_identity(source.path) for source in sources} - {None}
         self._claimed: set[str] = set()
         places: dict[str, str] = {}
-        for place, id in _ids_ahead(sources, options):
+        for place, id in ids_ahead(sources, options):
             key = self._key(id)
             if key in places:
                 raise RstError(
@@ -146,21 +146,3 @@ class Folder:
             ):  # this id's fault
                 raise RstError(f"cannot write {path}: {str(error.strerror).lower()}") from None
             raise OSError(error.errno, f"cannot write it: {error.strerror}", path) from None
-
-
-def _ids_ahead(sources: Sequence[Source], options: ReadOptions) -> Iterator[tuple[str, str]]:
-    """The place and id of each document that can be read twice."""
-    for source in sources:
-        format = stated_format(source, options)
-        if source.path == "-" or not os.path.isfile(source.path):  # noqa: PTH113
-            continue
-        if format and not format.split:
-            yield source.name, source.id
-            continue
-        with listening(lambda message: None):  # the real reading warns
-            ids = [
-                (item.place, item.document.id)
-                for item in read_source(source, options)
-                if isinstance(item, Item)
-            ]
-        yield from ids

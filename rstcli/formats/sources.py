@@ -3,14 +3,14 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path, PurePath
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from rstcli.core.document import Document
-from rstcli.core.errors import RstError, located
+from rstcli.core.errors import RstError, listening, located
 from rstcli.formats import registry
 from rstcli.formats.base import Format, ReadOptions, Record
 from rstcli.formats.decoding import TextStream, check_encoding
@@ -26,6 +26,10 @@ class Source:
     @property
     def name(self) -> str:
         return "stdin" if self.path == "-" else self.path
+
+    @property
+    def can_be_read_twice(self) -> bool:
+        return self.path != "-" and os.path.isfile(self.path)  # noqa: PTH113 - it never raises
 
 
 class Item(NamedTuple):
@@ -109,10 +113,17 @@ def stated_format(source: Source, options: ReadOptions) -> Format | None:
     return format if format and format.read else None
 
 
+def _open(source: Source) -> AbstractContextManager[IO[bytes]]:
+    if source.path != "-":
+        return Path(source.path).open("rb")
+    # Unbuffered: Python aborts at exit if a thread that is waiting for input holds the buffer's lock.
+    return nullcontext(getattr(sys.stdin.buffer, "raw", sys.stdin.buffer))
+
+
 def read_source(source: Source, options: ReadOptions) -> Iterator[Item | RstError]:
     """Each document of a file as it is read, or the error that stands in its place."""
     try:
-        with nullcontext(sys.stdin.buffer) if source.path == "-" else Path(source.path).open("rb") as file:
+        with _open(source) as file:
             stream = TextStream(file, options.encoding)
             format = stated_format(source, options) or registry.by_content(stream.start)
             if format.split:
@@ -169,6 +180,23 @@ def _read_record(
     if not document.id:
         document = replace(document, id=f"{source.id}-{number}" if number else source.id)
     return Item(f"{source.name}, line {record.line}" if number else source.name, document)
+
+
+def ids_ahead(sources: Sequence[Source], options: ReadOptions) -> Iterator[tuple[str, str]]:
+    """The place and id of each document that can be read twice. Its real reading will report any fault."""
+    for source in (source for source in sources if source.can_be_read_twice):
+        format = stated_format(source, options)
+        if format and not format.split:
+            yield source.name, source.id
+            continue
+        items = read_source(source, options)
+        while True:
+            with listening(lambda message: None):
+                item = next(items, None)
+            if item is None:
+                break
+            if isinstance(item, Item):
+                yield item.place, item.document.id
 
 
 def read_documents(

@@ -6,12 +6,19 @@ from rstcli.parsing.ensemble import Ensemble
 from rstcli.parsing.protocols import Model
 from rstcli.runtime.devices import usable_cores
 from rstcli.runtime.folder import GRAPHS, ModelFolder
-from rstcli.runtime.joint_model import JointModel
+from rstcli.runtime.joint_model import JointModel, tokenizer_path
 
 
 def runs_on_onnx(folder: ModelFolder) -> bool:
     """On a CPU. Such a model is light enough that short input does not repay a GPU's start-up."""
     return (folder.path / GRAPHS).is_dir()
+
+
+def fetch_parts(folders: Sequence[ModelFolder]) -> None:
+    """Download what the models lack, before several workers would each try to."""
+    for folder in folders:
+        if folder.config.architecture == "joint":
+            tokenizer_path(folder)
 
 
 def load_model(folders: Sequence[ModelFolder], device: str, threads: int | None) -> Model:

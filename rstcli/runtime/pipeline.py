@@ -16,11 +16,12 @@ from rstcli.runtime.folder import ModelFolder, find_model
 from rstcli.runtime.loading import load_model, runs_on_onnx
 
 GPU_BATCH_WORDS = 100_000
+WORDS_WORTH_A_GPU = 10_000
 
 
 def worth_a_gpu(folders: Sequence[ModelFolder], words: int) -> bool:
     """Starting torch and a GPU takes seconds, in which ONNX Runtime gets through thousands of words."""
-    return words >= 10_000 or not all(map(runs_on_onnx, folders))
+    return words >= WORDS_WORTH_A_GPU or not all(map(runs_on_onnx, folders))
 
 
 def count_words(document: Document) -> int:

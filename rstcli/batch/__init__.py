@@ -1,0 +1,1 @@
+"""Many documents over processes, a GPU or a cluster, in order and resumably."""

@@ -1,0 +1,45 @@
+"""A worker process: reads a job and then batches from stdin, and writes each outcome to stdout, as pickles."""
+
+import os
+import pickle
+import queue
+import sys
+import threading
+from typing import Any
+
+from rstcli.batch.job import Job, run_job
+from rstcli.core.errors import RstError
+
+
+def main() -> None:
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's prints must not get among the pickles
+    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_receive, args=(inbox,), daemon=True).start()
+    job: Job = inbox.get()
+    pipeline = None
+    while True:
+        documents = inbox.get()
+        try:
+            pipeline = pipeline or job.load(threads=1)
+            answer = pickle.dumps(run_job(job, pipeline, documents))
+        except RstError as error:
+            answer = pickle.dumps(error)
+        try:
+            answers.write(answer)
+            answers.flush()
+        except OSError:
+            os._exit(0)
+
+
+def _receive(inbox: queue.SimpleQueue[Any]) -> None:
+    """Stdin closes when the parent ends, however it ends; the worker then goes at once, even in mid-parse."""
+    try:
+        while True:
+            inbox.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""`rst models`"""
+
+import json
+from collections.abc import Iterator
+from textwrap import fill
+from typing import Annotated, Any
+
+import typer
+
+from rstcli.cli.report import reporting
+from rstcli.cli.targets import Stream
+from rstcli.runtime.folder import BUNDLED, BUNDLED_NAMES, ModelFolder, find_model, open_folder
+from rstcli.runtime.hub import cached_encoder, cached_models
+
+
+def models(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="MODEL", help="Describe these models, folders or hub ids instead.", show_default=False
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+) -> None:
+    """List the installed models, with their relations, scores and licence.
+
+    Example: rst models --json
+    """
+    with reporting() as report, Stream(None, []) as out:
+        installed = {name: BUNDLED / name for name in BUNDLED_NAMES} | cached_models() if not names else {}
+        for name in names or installed:
+            with report.going_on(name):
+                facts = _describe(name, open_folder(installed[name]) if installed else find_model(name))
+                out.write(json.dumps(facts) + "\n" if as_json else "".join(_paragraph(facts)))
+
+
+def _describe(name: str, folder: ModelFolder) -> dict[str, Any]:
+    config, network = folder.config, folder.config.network
+    waiting = bool(network.get("lora")) and not cached_encoder(network["encoder"], network.get("revision"))
+    return {
+        "name": name,
+        "path": str(folder.path),
+        "to_download": network["encoder"] if waiting else None,
+        "algorithms": config.algorithms,
+        "segments": config.architecture == "joint",
+        "confidence": bool(config.calibrators),
+        "scores": config.scores,
+        "licence": config.licence,
+        "relations": sorted({label[3:] for label in config.labels}),
+    }
+
+
+def _paragraph(facts: dict[str, Any]) -> Iterator[str]:
+    scores = facts["scores"]
+    figures = [f"segmentation {scores['segmentation']:.1f}"] if scores.get("segmentation") else []
+    figures += [
+        f"Full {full:.1f} with {algo}" for algo, full in scores.get("full", {}).items() if full is not None
+    ]
+    abilities = (
+        ["segmentation"] * facts["segments"] + [*facts["algorithms"]] + ["confidence"] * facts["confidence"]
+    )
+    rows = {
+        "state": f"downloads {facts['to_download']} on first use" if facts["to_download"] else "ready",
+        "offers": ", ".join(abilities),
+        "scores": f"{', '.join(figures)}, on {scores.get('on')}" if figures else "none recorded",
+        "licence": facts["licence"] or "none stated",
+        "relations": f"{len(facts['relations'])}: {', '.join(facts['relations'])}",
+    }
+    yield f"{facts['name']}\n"
+    for key, value in rows.items():
+        yield (
+            fill(value, 80, initial_indent=f"  {key:11}", subsequent_indent=" " * 13, break_on_hyphens=False)
+            + "\n"
+        )
+    yield "\n"

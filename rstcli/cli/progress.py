@@ -1,0 +1,47 @@
+"""The progress bar of a long parse."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+Advance = Callable[[int, int], None]  # takes the documents dealt with so far, and the words just parsed
+
+
+@contextmanager
+def progress_bar(wanted: bool, count_documents: Callable[[], int | None]) -> Iterator[Advance]:
+    """On stderr, if that is a terminal. Without a count there is a rate, but no time left."""
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda done, words: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    total = count_documents()
+    columns = [
+        progress.BarColumn(bar_width=24),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn("documents  {task.fields[rate]:,.0f} words/s "),
+        *(
+            [progress.TimeRemainingColumn(), progress.TextColumn("left")]
+            if total
+            else [progress.TimeElapsedColumn()]
+        ),
+    ]
+    bar = progress.Progress(
+        *columns,
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        speed_estimate_period=600,
+    )
+    task = bar.add_task("", total=total, rate=0)
+    began, total_words = time.monotonic(), 0
+
+    def advance(done: int, words: int) -> None:
+        nonlocal total_words
+        total_words += words
+        bar.update(task, completed=done, rate=total_words / max(time.monotonic() - began, 1e-3))
+
+    with bar:
+        yield advance
