@@ -8,7 +8,7 @@ from rich import box
 from rich.console import Console, RenderableType
 from rich.table import Table
 
-from rstcli.views.printable import printable
+from rstcli.views.printable import one_line
 
 Json = Mapping[str, Any]
 
@@ -85,7 +85,7 @@ def _scores(results: Json) -> Table:
 
 def _against(results: Json, other: Json) -> Table:
     figures = ["PRED", "Other", "Difference", "95% interval", "p", ""]
-    table = _table(f"Against {_plain(other['name'])}", ["Metric", ""], figures)
+    table = _table(f"Against {one_line(other['name'])}", ["Metric", ""], figures)
     for section, metric, name in _rows(other["tests"], keep_undefined=False):
         test = _at(other["tests"], metric)
         table.add_row(
@@ -116,7 +116,7 @@ def _by_group(kind: str, rows: Json) -> Table:
     table = _table(f"By {kind} (original Parseval)", [kind.title()], [*counted, *columns.values()])
     for name, row in rows.items():
         count = [str(row["documents"])] if counted else []
-        table.add_row(_plain(name), *count, *(_figure(_at(row, metric)) for metric in columns))
+        table.add_row(one_line(name), *count, *(_figure(_at(row, metric)) for metric in columns))
     return table
 
 
@@ -125,8 +125,8 @@ def _by_relation(rows: Json) -> Table:
     table.add_column("Most often taken for")
     for name, row in rows.items():
         figures = (_figure(row[key]) for key in ("precision", "recall", "f1"))
-        confusions = ", ".join(f"{_plain(other)} {count}" for other, count in row["confusions"].items())
-        table.add_row(_plain(name), str(row["gold"]), str(row["predicted"]), *figures, confusions)
+        confusions = ", ".join(f"{one_line(other)} {count}" for other, count in row["confusions"].items())
+        table.add_row(one_line(name), str(row["gold"]), str(row["predicted"]), *figures, confusions)
     return table
 
 
@@ -149,7 +149,3 @@ def _figure(value: float | None, signed: bool = False) -> str:
 
 def _interval(interval: tuple[float, float] | None) -> str:
     return " to ".join(map(_figure, interval)) if interval else "-"
-
-
-def _plain(text: str) -> str:
-    return printable(" ".join(text.split()))

@@ -23,5 +23,9 @@ def source_trees(gum):
 def test_the_forms_of_gum_score_100_against_each_other(gum, source_trees, form):
     scores = evaluate(read(gum / "rst" / form), source_trees)
     groups = scores.parseval, scores.rst_parseval, scores.dependencies
-    assert (scores.documents, scores.segmentation, scores.bias) == (281, 100, 0)
+    assert (scores.documents, scores.segmentation, scores.bias) == (
+        len(list((gum / "rst" / form).iterdir())),
+        100,
+        0,
+    )
     assert {value for group in groups for value in astuple(group)} == {100}

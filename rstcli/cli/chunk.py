@@ -1,0 +1,75 @@
+"""`rst chunk`"""
+
+from typing import Annotated, Any
+
+import typer
+
+from rstcli.cli import options as o
+from rstcli.cli.inputs import InputFiles
+from rstcli.cli.parsed import with_trees
+from rstcli.cli.records import Out, json_line
+from rstcli.cli.report import reporting
+from rstcli.cli.targets import Stream, on_terminal
+from rstcli.core.document import Document
+from rstcli.core.errors import warn
+from rstcli.formats.base import ReadOptions
+from rstcli.uses.chunk import Chunk, cut_into_chunks
+
+Words = Annotated[
+    int, typer.Option(metavar="N", min=1, help="The most words that a chunk may have, unless it is one EDU.")
+]
+Json = Annotated[
+    bool, typer.Option("--json", help="Write JSON Lines on a terminal too.", rich_help_panel=o.OUTPUT)
+]
+
+
+def chunk(
+    context: typer.Context,
+    words: Words,
+    inputs: o.Inputs = None,
+    from_: o.From = None,
+    encoding: o.Encoding = None,
+    text_field: o.TextField = "text",
+    paragraphs: o.Paragraphs = "auto",
+    algo: o.Algo = None,
+    models: o.Models = None,
+    device: o.Device = "auto",
+    as_json: Json = False,
+    output: Out = None,
+    quiet: o.Quiet = False,
+) -> None:
+    """Cut documents for retrieval, at the tree's highest boundaries. Input with no tree is parsed.
+
+    Example: rst chunk corpus/ --words 200 -o chunks.jsonl
+    """
+    with reporting(quiet) as report:
+        files = InputFiles(context, inputs, ReadOptions(from_, encoding, text_field), report, output=output)
+        items = with_trees(files, algo=algo, models=models, device=device, paragraphs=paragraphs)
+        readable = on_terminal(output) and not as_json
+        with Stream(output, files.sources) as out:
+            for place, document in items:
+                pieces = cut_into_chunks(document, words)
+                if over := sum(piece.words > words for piece in pieces):
+                    warn(f"{place}: {over} chunk(s) are over {words} words, since an EDU is never cut")
+                for number, piece in enumerate(pieces, 1):
+                    record = _record(document, number, piece)
+                    out.write(_for_reader(record) if readable else json_line(record))
+
+
+def _record(document: Document, number: int, piece: Chunk) -> dict[str, Any]:
+    record = {
+        "id": document.id,
+        "chunk": number,
+        "edus": [piece.edus[0] + 1, piece.edus[1]],
+        "start": piece.start,
+        "end": piece.end,
+        "words": piece.words,
+        "text": document.text[piece.start : piece.end],
+    }
+    return record | ({"meta": dict(document.meta)} if document.meta else {})
+
+
+def _for_reader(record: dict[str, Any]) -> str:
+    return (
+        f"── {record['id']}, chunk {record['chunk']}: {record['words']} words\n{record['text'].strip()}\n\n"
+    )

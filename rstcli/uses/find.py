@@ -1,0 +1,88 @@
+"""Finding the instances of a relation."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+
+from rstcli.core.relations import normal_name, read_table, relation_classes
+from rstcli.core.tree import Node, Span, Tree
+
+
+@dataclass(frozen=True, slots=True)
+class Instance:
+    """A nucleus with its satellite, or all the nuclei of a multinuclear relation."""
+
+    node: Node
+    nuclei: tuple[Span, ...]
+    satellite: Span | None
+
+
+def find_instances(tree: Tree, query: str) -> Iterator[Instance]:
+    """In text order, an outer instance before those inside it."""
+    names = {name for name in {node.relation for node in tree.nodes} if answers_to(name, query)}
+    nodes = tree.by_span()
+    absorbed: set[Span] = set()
+    for node in tree.nodes:
+        if node.relation not in names or node.artificial or node.span in absorbed:
+            continue
+        if node.nuclearity == "NS":
+            yield Instance(node, (node.left,), node.right)
+        elif node.nuclearity == "SN":
+            yield Instance(node, (node.right,), node.left)
+        else:
+            nuclei, rest = [node.left], node.right
+            while (inner := nodes.get(rest)) and _continues(inner, node):
+                absorbed.add(rest)
+                nuclei.append(inner.left)
+                rest = inner.right
+            yield Instance(node, (*nuclei, rest), None)
+
+
+def _continues(inner: Node, outer: Node) -> bool:
+    return inner.added and inner.nuclearity == "NN" and inner.relation == outer.relation
+
+
+def answers_to(name: str, query: str) -> bool:
+    """Whether `query` is the relation's name, its second half, or its class.
+
+    Some of RST-DT's classes are spelt like one of their members, and then the narrower sense holds:
+    `contrast` does not find concessions.
+    """
+    name, query = normal_name(name), normal_name(query)
+    if re.fullmatch(f"{re.escape(query)}(-[ens])*", name):  # RST-DT's suffixes, as in concession-e
+        return True
+    narrower: Iterable[str] = read_table("rstdt", "base", "class")
+    if name in _gum_aliases():
+        if query in _gum_aliases()[name]:
+            return True
+        narrower = {alias for aliases in _gum_aliases().values() for alias in aliases}
+    return query not in narrower and query == normal_name(relation_classes([name], "rstdt")[name])
+
+
+@cache
+def _gum_aliases() -> dict[str, tuple[str, str]]:
+    """Each of GUM's relations with its class and its second half."""
+    classes = read_table("gum", "fine", "coarse")
+    return {fine: (coarse, fine.removeprefix(f"{coarse}-")) for fine, coarse in classes.items()}
+
+
+@cache
+def _known_names() -> frozenset[str]:
+    rstdt = read_table("rstdt", "base", "class")
+    gum = (name for fine, aliases in _gum_aliases().items() for name in (fine, *aliases))
+    return frozenset(map(normal_name, [*gum, *rstdt, *rstdt.values()]))
+
+
+def is_known(query: str) -> bool:
+    """Whether the tables have it. A corpus may have names of its own."""
+    return normal_name(query) in _known_names() or query in read_table("rstdt", "label", "base")
+
+
+def nearest_names(query: str, seen: Iterable[str] = ()) -> list[str]:
+    """Up to three names like `query`, from the tables and from those `seen` in the input."""
+    names = _known_names() | set(map(normal_name, seen))
+    return get_close_matches(normal_name(query), sorted(names), n=3, cutoff=0.7) or get_close_matches(
+        normal_name(query), sorted(names), n=1, cutoff=0.4
+    )
