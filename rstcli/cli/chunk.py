@@ -1,6 +1,6 @@
 """`rst chunk`"""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,7 +13,9 @@ from rstcli.cli.targets import Stream, on_terminal
 from rstcli.core.document import Document
 from rstcli.core.errors import warn
 from rstcli.formats.base import ReadOptions
-from rstcli.uses.chunk import Chunk, cut_into_chunks
+
+if TYPE_CHECKING:
+    from rstcli.uses.chunk import Chunk
 
 Words = Annotated[
     int, typer.Option(metavar="N", min=1, help="The most words that a chunk may have, unless it is one EDU.")
@@ -42,6 +44,8 @@ def chunk(
 
     Example: rst chunk corpus/ --words 200 -o chunks.jsonl
     """
+    from rstcli.uses.chunk import cut_into_chunks
+
     with reporting(quiet) as report:
         files = InputFiles(context, inputs, ReadOptions(from_, encoding, text_field), report, output=output)
         items = with_trees(files, algo=algo, models=models, device=device, paragraphs=paragraphs)
@@ -56,7 +60,7 @@ def chunk(
                     out.write(_for_reader(record) if readable else json_line(record))
 
 
-def _record(document: Document, number: int, piece: Chunk) -> dict[str, Any]:
+def _record(document: Document, number: int, piece: "Chunk") -> dict[str, Any]:
     record = {
         "id": document.id,
         "chunk": number,

@@ -27,7 +27,10 @@ Against = Annotated[
     list[str] | None,
     Option(metavar="OTHER_PRED", help="Test PRED against another system's predictions. May be repeated."),
 ]
-By = Annotated[list[Breakdown] | None, Option(help="Break the scores down. May be repeated.")]
+By = Annotated[
+    list[Breakdown] | None,
+    Option(metavar="KIND", help=f"Break the scores down by {', '.join(Breakdown)}. May be repeated."),
+]
 Common = Annotated[bool, Option("--common", help="Score only the documents that all sides have.")]
 Json = Annotated[bool, Option("--json", help="Write JSON, not tables.", rich_help_panel=o.OUTPUT)]
 

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -18,7 +18,9 @@ from rstcli.core.relations import relabel
 from rstcli.core.tree import Span
 from rstcli.formats.base import ReadOptions
 from rstcli.formats.sources import Item
-from rstcli.uses.find import Instance, answers_to, find_instances, is_known, nearest_names
+
+if TYPE_CHECKING:
+    from rstcli.uses.find import Instance
 
 Relation = Annotated[
     str,
@@ -61,6 +63,8 @@ def find(
 
     Example: rst find concession corpus/ --min-confidence 0.7
     """
+    from rstcli.uses.find import answers_to, find_instances, is_known, nearest_names
+
     with reporting(quiet) as report:
         files = InputFiles(context, inputs, ReadOptions(from_, encoding, text_field), report, output=output)
         readable = on_terminal(output) and not (as_json or offsets_only)
@@ -81,26 +85,25 @@ def find(
                         record = _record(document, instance, with_text=not offsets_only)
                         out.write(_for_reader(record) if readable else json_line(record))
             if not is_known(relation) and not any(answers_to(name, relation) for name in seen):
-                raise _unknown(relation, seen)
+                raise _unknown(relation, nearest_names(relation, seen))
             if not found and not report.errors:
                 out.write("")  # so that -o replaces an earlier result
                 report.note(f"found no instance of {relation!r}")
 
 
-def _sure_enough(instance: Instance, least: float) -> bool:
+def _sure_enough(instance: "Instance", least: float) -> bool:
     confidence = instance.node.confidence
     if confidence is None and least:
         warn("some trees have no confidences, so --min-confidence keeps all their instances")
     return confidence is None or confidence >= least
 
 
-def _unknown(relation: str, seen: set[str]) -> UsageError:
-    nearest = nearest_names(relation, seen)
+def _unknown(relation: str, nearest: list[str]) -> UsageError:
     advice = f"did you mean {' or '.join(nearest)}?" if nearest else "try one like concession or causal"
     return UsageError(f"unknown relation {relation!r}; {advice}")
 
 
-def _record(document: Document, instance: Instance, with_text: bool) -> dict[str, Any]:
+def _record(document: Document, instance: "Instance", with_text: bool) -> dict[str, Any]:
     def place(span: Span) -> dict[str, Any]:
         start, end = document.edus[span[0]].start, document.edus[span[1] - 1].end
         return {"edus": [span[0] + 1, span[1]], "start": start, "end": end}

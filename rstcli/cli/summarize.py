@@ -12,7 +12,6 @@ from rstcli.cli.report import reporting
 from rstcli.cli.targets import Stream
 from rstcli.core.errors import warn
 from rstcli.formats.base import ReadOptions
-from rstcli.uses.summarize import choose_edus, summary_text
 
 Words = Annotated[int, typer.Option(metavar="N", min=1, help="The most words that a summary may have.")]
 Json = Annotated[
@@ -39,6 +38,8 @@ def summarize(
 
     Example: rst summarize doc.txt --words 80
     """
+    from rstcli.uses.summarize import choose_edus, summary_text
+
     with reporting(quiet) as report:
         files = InputFiles(context, inputs, ReadOptions(from_, encoding, text_field), report, output=output)
         items = with_trees(files, algo=algo, models=models, device=device, paragraphs=paragraphs)
