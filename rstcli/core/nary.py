@@ -120,10 +120,14 @@ def _nuclei(node: Node, inner: dict[Span, Node]) -> tuple[Child, ...]:
 
 
 def _with_satellites(node: Node, inner: dict[Span, Node]) -> tuple[Child, ...]:
-    children = []
+    before, after = [], []
     while True:
-        nucleus, satellite = (node.left, node.right) if node.nuclearity == "NS" else (node.right, node.left)
-        children.append(Child(satellite, False, node.relation))
+        if node.nuclearity == "NS":
+            nucleus = node.left
+            after.append(Child(node.right, False, node.relation))
+        else:
+            nucleus = node.right
+            before.append(Child(node.left, False, node.relation))
         if nucleus not in inner:
-            return tuple(sorted([*children, Child(nucleus, True, SPAN)]))
+            return *before, Child(nucleus, True, SPAN), *after[::-1]
         node = inner[nucleus]

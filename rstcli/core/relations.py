@@ -41,14 +41,14 @@ def relation_classes(names: Iterable[str], scheme: Scheme) -> dict[str, str]:
     gum = read_table("gum", "fine", "coarse" if scheme == "coarse" else "rstdt_class")
     rstdt = read_table("rstdt", "base", "class")
     if scheme == "coarse":
-        gum_classes = {name: name for name in gum.values()}
-        in_rstdt_alone = {_base(name) for name in names if normal_name(name) not in gum | gum_classes} & set(
-            rstdt
+        classes = {name: name for name in gum.values()}
+        foreign = (
+            name for name in names if normal_name(name) not in gum and normal_name(name) not in classes
         )
-        if not in_rstdt_alone:
-            gum = gum | gum_classes
-        else:
+        if any(_base(name) in rstdt for name in foreign):  # so the inventory is RST-DT's
             gum = {fine: coarse for fine, coarse in gum.items() if fine not in rstdt}
+        else:
+            gum = gum | classes
     return {name: gum.get(normal_name(name)) or rstdt.get(_base(name), name) for name in names}
 
 

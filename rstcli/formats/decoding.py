@@ -8,6 +8,7 @@ from typing import IO, Any
 from rstcli.core.errors import RstError, UsageError, warn
 
 HEAD_BYTES = 65_536  # enough to tell a file's encoding and format
+_SAMPLE = 8_192  # characters; enough to tell text from binary data
 
 _BOMS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -30,7 +31,7 @@ _XML_ENCODING = re.compile(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)")
 _JSON_LINE = re.compile(rb"\s*\{.*\n")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_DECODED = re.compile("[\x80-\ud7ff\ue000-\U0010ffff]")
+_DECODED = re.compile("[^\x00-\x7f\udc80-\udcff]")
 
 
 def check_encoding(name: str) -> None:
@@ -55,8 +56,9 @@ class TextStream:
         self.stated = encoding or _stated_encoding(head)
         self.encoding = codecs.lookup(self.stated or "utf-8").name
         self.start = head.decode(self.encoding, "replace").removeprefix("\ufeff")
-        controls = len(_CONTROL.findall(self.start))
-        if controls > len(self.start) / 50 and (controls > 8 or "\0" in self.start):
+        sample = self.start[:_SAMPLE]
+        controls = len(_CONTROL.findall(sample))
+        if controls > len(sample) / 50 and (controls > 8 or "\0" in sample):
             raise RstError("it is binary data, not text; if it is text, name its encoding with --encoding")
         if self.encoding in ("utf-8", "utf-16-le", "utf-16-be"):
             head = head.removeprefix("\ufeff".encode(self.encoding))
@@ -65,16 +67,23 @@ class TextStream:
 
     def mend(self, text: str) -> str:
         """Read what was not UTF-8 as Windows-1252, unless the encoding was stated."""
-        bad = _UNDECODED.search(text)
-        if not bad:
+        if (bad := _first_undecoded(text)) is None:
             return text
         if self.stated:
-            line = text.count("\n", 0, bad.start()) + 1
+            line = text.count("\n", 0, bad) + 1
             raise RstError(f"it is not valid {self.encoding}; name its encoding with --encoding", line)
         warn("it is not valid UTF-8, so Windows-1252 was guessed; --encoding names another")
         if len(_DECODED.findall(text)) > len(_UNDECODED.findall(text)):  # UTF-8 with a few stray bytes
             return _UNDECODED.sub(lambda match: _as_windows(match[0]), text)
         return _as_windows(text)
+
+
+def _first_undecoded(text: str) -> int | None:
+    try:
+        text.encode("utf-8")  # many times faster than a search
+    except UnicodeEncodeError as error:
+        return error.start
+    return None
 
 
 def _as_windows(text: str) -> str:

@@ -20,6 +20,8 @@ def line_at(text: str, offset: int) -> int:
 
 def one_line(text: str) -> str:
     """The text with single spaces for its white space and U+FFFD for its control characters."""
+    if text.isprintable() and "  " not in text:  # a short cut for most text
+        return text.strip()
     text, replaced = _UNWRITABLE.subn("\ufffd", " ".join(text.split()))
     if replaced:
         warn("control characters were written as U+FFFD; json keeps them")
@@ -45,7 +47,8 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 30 else text[:30] + "…")
 
 
-def listed(names: list[str]) -> str:
-    """The first few names, for a message."""
+def listed(names: list[str], noun: str = "") -> str:
+    """The first few names for a message, after the noun in its right number."""
     shown = [*names[:5], f"{len(names) - 5} more"] if len(names) > 6 else names
-    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+    text = " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+    return f"{noun}{'s' * (len(names) > 1)} {text}" if noun else text

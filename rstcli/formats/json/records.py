@@ -9,7 +9,7 @@ from rstcli.formats.base import Record
 
 _STRING = r'"[^"\\]*(?:\\.[^"\\]*)*'
 _PIECE = re.compile(rf'{_STRING}"?|[{{}}\[\]]|[^\s,{{}}\[\]"]+')
-_START = re.compile(rf'\s*(\[\s*)?\{{\s*{_STRING}"\s*:')
+_START = re.compile(rf'\s*(\[\s*)?\{{\s*{_STRING}"\s*:\s*(["\[{{\d-]|true|false|null|NaN|\Z)')
 _OPENS_ARRAY = re.compile(r"\[\s*(\{|\]|$)")
 _FRESH_LINE = re.compile(r"\{\s*\S")  # no indenting writer puts this inside an object
 

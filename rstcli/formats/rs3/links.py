@@ -40,7 +40,9 @@ class Linker:
     """Fills in each unit's spans. Segments come with their cores."""
 
     def __init__(self, units: Mapping[str, Unit], declared: Mapping[str, set[str]]) -> None:
-        self.units, self.declared = units, declared
+        self.units = units
+        self.multinuclear = {name for name, kinds in declared.items() if kinds == {MULTINUC}}
+        self.mononuclear = {name for name, kinds in declared.items() if kinds == {SATELLITE}}
         self.nodes: list[Node] = []
         self.repairs: dict[str, list[str]] = defaultdict(list)  # the ids for each kind
         self.built: dict[str, list[_Built]] = defaultdict(list)  # by parent; the roots have ""
@@ -51,7 +53,7 @@ class Linker:
             self._build(unit)
         tops = sorted(span for span, _ in self.built[""])
         for repair, ids in self.repairs.items():
-            warn(f"{repair} ({'ids' if len(ids) > 1 else 'id'} {listed(ids[::-1])})")
+            warn(f"{repair} ({listed(ids[::-1], 'id')})")
         if len(tops) > 1 and not self.nodes:
             return None
         if len(tops) > 1:
@@ -125,7 +127,7 @@ class Linker:
         for span, child in satellites:
             if child.relation == SPAN:
                 raise RstError(f"{child} is the span of {unit}, but only a group has one", child.line)
-            if self._kinds(child.relation) == {MULTINUC}:
+            if child.relation.lower() in self.multinuclear:
                 self.repairs["a multinuclear relation outside a multinuc became a satellite"].append(child.id)
             children.append(Child(span, False, child.relation))
         # To the annotator, a nucleus with its satellites is the span group above it.
@@ -138,19 +140,16 @@ class Linker:
         if len(names := set(relations)) == 1:
             return names
         counts = Counter(relations)
-        certain = {name for name in counts if self._kinds(name) == {MULTINUC} or name == SPAN}
+        certain = names & (self.multinuclear | {SPAN})
         if any(counts[name] > 1 for name in certain):
             return certain
-        possible = {name for name in counts if self._kinds(name) != {SATELLITE}} or set(counts)
+        possible = names - self.mononuclear or names
         most = max(counts[name] for name in possible)
         return (
             certain
             if most == 1 and len(certain) > 1
             else certain | {name for name in possible if counts[name] == most}
         )
-
-    def _kinds(self, relation: str) -> set[str]:
-        return self.declared.get(relation.lower(), set())
 
     def _join(self, unit: Unit, children: list[Child]) -> Span:
         children.sort()

@@ -12,10 +12,8 @@ from rstcli.formats.plain import line_at
 Element = Any  # lxml has no types
 
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
-_AMPERSAND = re.compile(
-    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|(?P<bare>&)(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)(?P<name>\w+;)?",
-    re.DOTALL,
-)
+_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)(?P<name>\w+;)?")
+_OUTSIDE_CDATA = re.compile(rf"<!\[CDATA\[.*?(?:\]\]>|\Z)|{_BARE_AMPERSAND.pattern}", re.DOTALL)
 _POSITION = re.compile(r", line \d+, column \d+$")
 
 
@@ -25,11 +23,16 @@ def parse_xml(text: str) -> Element:
         raise RstError("it declares an entity, and those are never expanded; write its text in place", line)
     # The text is already decoded, whatever the declaration says.
     text = _DECLARATION.sub(lambda match: "\n" * match[0].count("\n"), text)
-    if "&" in text and (repaired := _AMPERSAND.sub(_escaped, text)) != text:
+    if _BARE_AMPERSAND.search(text) and (repaired := _OUTSIDE_CDATA.sub(_escaped, text)) != text:
         warn("an & that starts no XML entity was read as text")
         text = repaired
     parser = etree.XMLParser(
-        resolve_entities=False, load_dtd=False, no_network=True, remove_comments=True, remove_pis=True
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+        collect_ids=False,
     )
     try:
         root = etree.fromstring(text.encode("utf-8", "replace"), parser)
@@ -42,7 +45,7 @@ def parse_xml(text: str) -> Element:
 
 
 def _escaped(match: re.Match[str]) -> str:
-    if not match["bare"]:
+    if match[0].startswith("<"):
         return match[0]
     if characters := html5.get(match["name"]):  # such as &nbsp; from a web page
         return "".join(f"&#{ord(character)};" for character in characters)

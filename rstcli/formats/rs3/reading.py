@@ -94,7 +94,7 @@ def _annotations(
         else:
             unread.append(str(element.sourceline))
     if unread:
-        warn(f"secondary edges or signals that point nowhere were left out, in the lines {listed(unread)}")
+        warn(f"secondary edges or signals that point nowhere were left out ({listed(unread, 'line')})")
     return tuple(edges), tuple(signals)
 
 

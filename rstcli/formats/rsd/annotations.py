@@ -51,9 +51,7 @@ def read_annotations(
         except (ValueError, LookupError):
             unread.append(str(row.line))
     if unread:
-        warn(
-            f"secondary edges or signals that could not be read were left out, in the lines {listed(unread)}"
-        )
+        warn(f"secondary edges or signals that make no sense were left out ({listed(unread, 'line')})")
     return tuple(edges), tuple(signals)
 
 

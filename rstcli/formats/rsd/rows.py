@@ -70,7 +70,7 @@ def read(text: str, options: ReadOptions) -> Document:
     feature = _HEADS_FEATURE.search(next(iter(rows.values()))[5])
     if (heads := header.get("heads") or (feature[1] if feature else "li")) != "li":
         raise RstError(
-            f"its heads are {heads}, which cannot be converted back to a tree; only --heads li can", 1
+            f"its heads are {quoted(heads)}, which cannot be converted back to a tree; only li can", 1
         )
     places = _places(rows)
     tree = from_dependencies([_dependency(columns, places, line) for line, columns in rows.items()])

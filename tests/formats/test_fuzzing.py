@@ -1,0 +1,66 @@
+"""Whatever is done to a file, a reader gives a sound document or the project's own one-line error."""
+
+import io
+import random
+import re
+
+import pytest
+from documents import TREE_FORMATS, read, write
+
+from rstcli.core.errors import RstError, listening
+from rstcli.formats.base import ReadOptions
+from rstcli.formats.sources import Source, read_source
+
+PIECES = [*b'()[]{}<>&"\\\t\n\r_-:;,|=# 0129\x00\xff']
+WORDS = [
+    b"null",
+    b"true",
+    b"-1",
+    b"1e999",
+    b"9" * 5000,
+    b'""',
+    b"[]",
+    b"span",
+    b"multinuc",
+    b"ROOT",
+    b"\\ud800",
+]
+
+
+def mutated(data, chance):
+    for _ in range(chance.randint(1, 3)):
+        parts = chance.choice([re.split(rb"(\w+)", data), data.splitlines(keepends=True)]) or [b""]
+        here, other = chance.randrange(len(parts)), chance.choice(parts)
+        character = bytes([chance.choice(PIECES)])
+        parts[here] = chance.choice([b"", other, parts[here] + other, character, chance.choice(WORDS)])
+        data = b"".join(parts)
+        if chance.random() < 0.3:  # a link to somewhere else
+            data = re.sub(
+                rb"\d+", lambda m: b"%d" % chance.randrange(7) if chance.random() < 0.08 else m[0], data
+            )
+    return data[: chance.randrange(len(data) + 1)] if chance.random() < 0.05 else data
+
+
+@pytest.mark.parametrize("format", ["json", "brackets", "dis", "rs4", "dep", "rsd", "conllu", "edus"])
+def test_a_mutated_file_gives_a_document_or_one_line(format, cases, monkeypatch):
+    if format == "conllu":
+        sample = (cases.parent / "formats" / "pipe.conllu").read_bytes()
+    else:
+        sample = write(format, read("rs4", (cases / "17_secondary_edge.rs4").read_text())[0])[0].encode()
+        sample = re.sub(rb'.*<rel name="\w+-.*\n', b"", sample)
+    chance, outcomes = random.Random(1), set()
+    for _ in range(300):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(mutated(sample, chance))))
+        options = ReadOptions(chance.choice([format, format, None]))
+        with listening(lambda message: None):
+            items = list(read_source(Source("-", "stdin"), options))
+        for item in items:
+            outcomes.add(isinstance(item, RstError))
+            if isinstance(item, RstError):
+                assert "\n" not in str(item) and len(str(item)) < 300
+                continue
+            assert read("json", write("json", item.document)[0])[0] == item.document
+            if item.document.tree and all(node.relation != "span" for node in item.document.tree.nodes):
+                other = chance.choice(TREE_FORMATS)
+                assert len(read(other, write(other, item.document)[0])[0].edus) == len(item.document.edus)
+    assert outcomes == {True, False}
