@@ -4,7 +4,7 @@ python benchmarks/chunks.py --gum gum --pred test.jsonl
 """
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,7 +52,7 @@ def by_tree(document: Document, words: int) -> list[str]:
 
 def cuts_between(texts: Sequence[str]) -> list[int]:
     """As counts of the non-space characters before them."""
-    return np.cumsum([len("".join(text.split())) for text in texts])[:-1].tolist()
+    return list(accumulate(len("".join(text.split())) for text in texts[:-1]))
 
 
 def high_boundaries(gold: Document, words: int) -> tuple[set[int], set[int]]:
@@ -75,7 +75,7 @@ def shares(counts: NDArray[np.int64]) -> NDArray[np.float64]:
     """The percentages for all the documents in row 0, and for each bootstrap resample in the other rows."""
     draws = np.random.RandomState(SEED).randint(len(counts), size=(RESAMPLES, len(counts)))
     sums = np.vstack([counts.sum(axis=0), counts[draws].sum(axis=1)])
-    return 100 * sums[:, 1:] / sums[:, :1]
+    return np.asarray(100 * sums[:, 1:] / sums[:, :1])
 
 
 def cells(values: NDArray[np.float64], sign: str = "") -> list[str]:

@@ -9,7 +9,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 from predictions import arguments, print_table, with_gold
-from rouge_score.rouge_scorer import RougeScorer
+from rouge_score.rouge_scorer import RougeScorer  # type: ignore[import-untyped]
 
 from rstcli import Document
 from rstcli.scoring.bootstrap import RESAMPLES, SEED
