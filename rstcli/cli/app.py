@@ -13,6 +13,7 @@ from rstcli.cli.find import find
 from rstcli.cli.models import models
 from rstcli.cli.parse import parse, segment
 from rstcli.cli.summarize import summarize
+from rstcli.cli.train import TrainCommand, train
 from rstcli.cli.view import view
 
 app = typer.Typer(
@@ -25,6 +26,7 @@ app.command()(parse)
 app.command()(segment)
 app.command()(convert)
 app.command("eval")(evaluate)
+app.command(cls=TrainCommand)(train)
 app.command()(view)
 app.command()(find)
 app.command()(summarize)

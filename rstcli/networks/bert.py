@@ -94,13 +94,18 @@ class Bert(nn.Module):
         self.dropout = nn.Dropout(settings["hidden_dropout_prob"])
         self.layers = nn.ModuleList(Layer(settings) for _ in range(settings["num_hidden_layers"]))
 
+    def embed(self, ids: Tensor, extra: Tensor) -> Tensor:
+        """[windows, length, width]: what the first layer reads."""
+        x = self.subwords(ids) + extra + self.types.weight[0] + self.positions.weight[: ids.shape[1]]
+        embedded: Tensor = self.dropout(self.norm(x))
+        return embedded
+
     def forward(self, ids: Tensor, extra: Tensor, mask: Tensor | None, read: Tensor) -> Tensor:
         """[len(read), width], from `ids` and `mask` [windows, length] and `extra` embeddings to add.
 
         `read` indexes the windows laid end to end. No mask means one window, with no padding.
         """
-        x = self.subwords(ids) + extra + self.types.weight[0] + self.positions.weight[: ids.shape[1]]
-        x = self.dropout(self.norm(x))
+        x = self.embed(ids, extra)
         *lower, last = self.layers
         for layer in lower:
             x = layer(x, x, mask)

@@ -13,6 +13,7 @@ from torch import Tensor
 from rstcli.core.errors import RstError
 from rstcli.core.files import write_whole
 from rstcli.training.task import Task
+from rstcli.training.versions import check_version
 
 CHECKPOINT = "checkpoint.safetensors"
 FORMAT_KEY, FORMAT_VERSION = "rstcli_checkpoint", 1
@@ -77,11 +78,7 @@ def _read(path: Path) -> tuple[Standing, dict[str, dict[str, Tensor]]]:
     groups: dict[str, dict[str, Tensor]] = {}
     with safe_open(path, "pt") as file:
         header = file.metadata()
-        if header[FORMAT_KEY] != str(FORMAT_VERSION):
-            raise RstError(
-                f"its format is version {header[FORMAT_KEY]}, and this rst reads {FORMAT_VERSION}; upgrade rst",
-                source=str(path),
-            )
+        check_version(header[FORMAT_KEY], FORMAT_VERSION, path)
         for key in file.keys():  # noqa: SIM118 - it is not a mapping
             group, _, name = key.partition("/")
             groups.setdefault(group, {})[name] = file.get_tensor(key).clone()

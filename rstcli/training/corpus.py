@@ -1,26 +1,26 @@
 """The trees to learn from and to score on, read and checked before the first step."""
 
 import hashlib
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rstcli.core.document import Document, tree_of
 from rstcli.core.errors import RstError, UsageError, warn
+from rstcli.core.nary import roots
 from rstcli.core.relations import Scheme, relation_classes
 from rstcli.core.tree import Node, Span, Tree, rename_relations
 from rstcli.formats.base import ReadOptions
 from rstcli.formats.sources import Item, find_sources, read_source
+from rstcli.scoring.alignment import is_withheld
 from rstcli.training.gum import is_checkout, read_split
 
-_MASKED = re.compile(r"[_\s]*")
 _NAMED_FAULTS = 5
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Each training tree has two EDUs or more and no artificial node. Dev trees are whole, and may be none."""
+    """Each training tree has one root, and two EDUs or more. Dev trees are as read, and may be none."""
 
     train: Sequence[Document]
     dev: Sequence[Document] = ()
@@ -44,14 +44,18 @@ def label_of(node: Node) -> str:
 
 
 def load_corpus(
-    train: str, dev: str | None = None, relations: Scheme = "fine", options: ReadOptions | None = None
+    train: str,
+    dev: str | None = None,
+    relations: Scheme = "fine",
+    options: ReadOptions | None = None,
+    leave_out: Path | None = None,
 ) -> Corpus:
     """Each path is a file, a folder or a GUM checkout. A checkout to train on is also the default dev."""
     if train == dev == "-":
         raise UsageError("stdin can be read only once; give the other trees as files")
     dev = dev or (train if is_checkout(Path(train)) else None)
-    learned = read_trees(train, "train", options)
-    scored = read_trees(dev, "dev", options) if dev else []
+    learned = read_trees(train, "train", options, leave_out)
+    scored = read_trees(dev, "dev", options, leave_out) if dev else []
     _refuse_overlap(learned, scored)
     documents = _relabelled([item.document for item in (*learned, *scored)], relations)
     corpus = Corpus(
@@ -62,15 +66,21 @@ def load_corpus(
     )
     if not corpus.train:
         raise RstError("none of its trees has two EDUs or more, so there is nothing to learn", source=train)
-    if dev and not _whole_trees(corpus.dev, quiet=True):
+    if dev and not _whole_trees(corpus.dev):
         raise RstError("none of its trees has two EDUs or more, so there is nothing to score", source=dev)
+    if rooted := sum(len(roots(tree_of(item.document))) > 1 for item in learned):
+        warn(f"{rooted} training document(s) have several roots; each root's tree is learned apart")
     return corpus
 
 
-def read_trees(path: str, split: str, options: ReadOptions | None = None) -> list[Item]:
+def read_trees(
+    path: str, split: str, options: ReadOptions | None = None, leave_out: Path | None = None
+) -> list[Item]:
     """The documents at `path`, or of that split if it is a GUM checkout. One bad file stops everything."""
-    options = options or ReadOptions()
-    found = list(read_split(Path(path), split) if is_checkout(Path(path)) else _read_all(path, options))
+    if is_checkout(Path(path)):
+        found = list(read_split(Path(path), split))
+    else:
+        found = list(_read_all(path, options or ReadOptions(), leave_out))
     items = [item for item in found if isinstance(item, Item)]
     faults = [item for item in found if isinstance(item, RstError)]
     faults += [RstError("it has no tree", source=place) for place, document in items if not document.tree]
@@ -79,27 +89,26 @@ def read_trees(path: str, split: str, options: ReadOptions | None = None) -> lis
     if faults:
         listed = "; ".join(f"({number}) {fault}" for number, fault in enumerate(faults[:_NAMED_FAULTS], 1))
         raise RstError(f"{len(faults)} documents are bad; mend or remove them: {listed}", source=path)
-    readable = [item for item in items if not _MASKED.fullmatch(item.document.text)]
+    readable = [item for item in items if not is_withheld(item.document)]
     if masked := len(items) - len(readable):
-        warn(
-            f"{_name(path, split)}: left out {masked} document(s) whose text is masked, as GUM's from Reddit is"
-        )
+        warn(f"{_name(path, split)}: left out {masked} document(s) with masked text, like GUM's from Reddit")
     return _without_repeats(readable, path)
 
 
-def _read_all(path: str, options: ReadOptions) -> Iterator[Item | RstError]:
-    for source in find_sources([path], options, trees_only=True):
+def _read_all(path: str, options: ReadOptions, leave_out: Path | None) -> Iterator[Item | RstError]:
+    for source in find_sources([path], options, trees_only=True, leave_out=leave_out):
         yield from [source] if isinstance(source, RstError) else read_source(source, options)
 
 
 def _name(path: str, split: str) -> str:
-    return (
-        f"GUM {split}" if is_checkout(Path(path)) else "stdin" if path == "-" else Path(path).resolve().name
-    )
+    if is_checkout(Path(path)):
+        return f"GUM {split}"
+    return "stdin" if path == "-" else Path(path).resolve().name
 
 
-def _bare_text(item: Item) -> str:
-    return "".join(item.document.text.split())
+def bare_text(document: Document) -> str:
+    """The same for a text in any format and any tokenisation."""
+    return "".join(document.text.split())
 
 
 def _without_repeats(items: list[Item], path: str) -> list[Item]:
@@ -107,18 +116,18 @@ def _without_repeats(items: list[Item], path: str) -> list[Item]:
     distinct: dict[object, Item] = {}
     for item in items:
         shape = tuple((node.start, node.cut, label_of(node)) for node in tree_of(item.document).nodes)
-        distinct.setdefault((_bare_text(item), shape), item)
+        distinct.setdefault((bare_text(item.document), shape), item)
     if repeats := len(items) - len(distinct):
         warn(f"{path}: left out {repeats} document(s) that repeat another's text and tree")
     return list(distinct.values())
 
 
 def _refuse_overlap(train: list[Item], dev: list[Item]) -> None:
-    places = {_bare_text(item): item.place for item in train}
+    places = {bare_text(item.document): item.place for item in train}
     for item in dev:
-        if place := places.get(_bare_text(item)):
+        if place := places.get(bare_text(item.document)):
             raise RstError(
-                f"its text is also trained on ({place}), so dev scores would flatter; remove it from one side",
+                f"its text is also trained on ({place}), so scores would flatter; remove one of the two",
                 source=item.place,
             )
 
@@ -135,51 +144,33 @@ def _relabelled(documents: list[Document], scheme: Scheme) -> list[Document]:
     ]
 
 
-def _whole_trees(documents: Sequence[Document], *, quiet: bool = False) -> list[Document]:
+def _whole_trees(documents: Sequence[Document]) -> list[Document]:
     """Nobody chose the nodes that join a document's several roots, so each root is learned apart."""
-    whole, rooted = [], 0
-    for document in documents:
-        nodes = tree_of(document).nodes
-        if nodes and not any(node.artificial for node in nodes):
-            whole.append(document)
-        elif nodes:
-            rooted += 1
-            whole += [_excerpt(document, span) for span in _real_subtrees(tree_of(document))]
-    if rooted and not quiet:
-        warn(f"{rooted} training document(s) have several roots; each root's tree is learned apart")
-    return whole
+    return [
+        document if (start, end) == (0, len(document.edus)) else excerpt(document, (start, end))
+        for document in documents
+        for start, end in roots(tree_of(document))
+        if end - start > 1
+    ]
 
 
-def _real_subtrees(tree: Tree) -> Iterator[Span]:
-    """The widest spans with no artificial node inside."""
-    tainted: set[Span] = set()
-    for node in tree.bottom_up():
-        if node.artificial or node.left in tainted or node.right in tainted:
-            tainted.add(node.span)
-    for node in tree.nodes:
-        if node.span in tainted:
-            yield from (
-                half for half in (node.left, node.right) if half not in tainted and half[1] - half[0] > 1
-            )
-
-
-def _excerpt(document: Document, span: Span) -> Document:
+def excerpt(document: Document, span: Span) -> Document:
+    """These EDUs as a document. A node that reaches beyond them is cut short, if its cut lies among them."""
     first, limit = span
-    start, end = document.edus[first].start, document.edus[limit - 1].end
+    edus = document.edus[first:limit]
+    start, end = edus[0].start, edus[-1].end
+    tokens = [token for token in document.tokens if start <= token.start < end]
+    nodes = [
+        replace(
+            node, start=max(node.start - first, 0), cut=node.cut - first, end=min(node.end, limit) - first
+        )
+        for node in tree_of(document).nodes
+        if first < node.cut < limit
+    ]
     return Document(
         document.text[start:end],
         f"{document.id}:{first + 1}-{limit}",
-        tuple(
-            replace(edu, start=edu.start - start, end=edu.end - start) for edu in document.edus[first:limit]
-        ),
-        Tree(
-            replace(node, start=node.start - first, cut=node.cut - first, end=node.end - first)
-            for node in tree_of(document).nodes
-            if first <= node.start and node.end <= limit
-        ),
-        tuple(
-            replace(token, start=token.start - start, end=token.end - start)
-            for token in document.tokens
-            if start <= token.start < end
-        ),
+        tuple(replace(edu, start=edu.start - start, end=edu.end - start) for edu in edus),
+        Tree(nodes),
+        tuple(replace(token, start=token.start - start, end=token.end - start) for token in tokens),
     )

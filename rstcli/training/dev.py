@@ -35,6 +35,18 @@ class Trial:
         with listening(lambda _: None):  # its advice is about the options of `rst eval`
             return evaluate(parsed, gold)
 
+    def figures(self) -> dict[str, str]:
+        """The scores that a table shows, each empty where it has no meaning."""
+        scores = self.scores()
+        values = {
+            "Seg": scores.segmentation if self.input == "plain text" else None,
+            "S": scores.parseval.span,
+            "N": scores.parseval.nuclearity,
+            "R": scores.parseval.relation,
+            "Full": scores.parseval.full,
+        }
+        return {name: "" if value is None else f"{value:.1f}" for name, value in values.items()}
+
 
 def try_model(
     model: Model,

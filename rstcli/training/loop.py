@@ -19,7 +19,7 @@ _MOST_SKIPPED_IN_A_ROW = 10
 
 
 class Loop:
-    """Goes on from the checkpoint if there is one. `score` gives Full on dev; without it the last step is kept."""
+    """Goes on from the checkpoint, if any. `score` gives Full on dev; without it the last step is kept."""
 
     def __init__(
         self,

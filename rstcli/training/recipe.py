@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -12,6 +12,7 @@ from rstcli.core.errors import UsageError, located
 from rstcli.core.relations import Scheme
 from rstcli.runtime.folder import BUNDLED, Architecture
 from rstcli.training.tables import Amount, Count, Size, from_table
+from rstcli.training.versions import check_version
 
 FORMAT_KEY, FORMAT_VERSION = "rstcli_recipe", 1
 SHIPPED = BUNDLED / "recipes"
@@ -66,20 +67,26 @@ class Recipe:
     def task_module(self) -> ModuleType:
         return import_module(TASK_MODULES[self.common.architecture])
 
+    def flat(self) -> dict[str, Any]:
+        """Every key that bears on the model, by its dotted name, with the defaults filled in."""
+        table = asdict(self.common) | asdict(self.settings)
+        del table["description"]
+        return _flatten(table)
+
 
 def shipped_names() -> list[str]:
     return sorted(path.stem for path in SHIPPED.glob("*.toml"))
 
 
-def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
-    """`name` is a shipped recipe or a file. Each override reads like `run.steps=100`."""
+def load_recipe(name: str, overrides: Sequence[str] = (), values: Mapping[str, Any] | None = None) -> Recipe:
+    """`name` is a shipped recipe or a file. Each override reads like `run.steps=100`; `values` come last."""
     path = SHIPPED / f"{name}.toml" if name in shipped_names() else Path(name)
     if not path.is_file():
         raise UsageError(f"unknown recipe {name!r}; give a TOML file or one of {', '.join(shipped_names())}")
     with located(name):
         table = _read(path)
-        for override in overrides:
-            _override(table, override)
+        for key, value in [*map(_parse_override, overrides), *(values or {}).items()]:
+            _assign(table, key, value)
         shared = {field.name: table.pop(field.name) for field in fields(Common) if field.name in table}
         common = from_table(Common, shared)
         settings = from_table(import_module(TASK_MODULES[common.architecture]).Settings, table)
@@ -96,36 +103,39 @@ def _read(path: Path) -> dict[str, Any]:
     version = table.pop(FORMAT_KEY, None)
     if version is None:
         raise UsageError(f"a recipe begins with the line `{FORMAT_KEY} = {FORMAT_VERSION}`; add it")
-    if version != FORMAT_VERSION:
-        raise UsageError(f"its format is version {version}, and this rst reads {FORMAT_VERSION}; upgrade rst")
+    check_version(version, FORMAT_VERSION, path)
     return table
 
 
-def _override(table: dict[str, Any], override: str) -> None:
-    """An empty value removes the key, and a value that is not TOML is text."""
+def _parse_override(override: str) -> tuple[str, Any]:
+    """A value that is not TOML is text, and an empty one is None."""
     name, equals, text = (part.strip() for part in override.partition("="))
     if not (name and equals):
         raise UsageError(f"--set {override} should read like --set run.steps=100")
+    try:
+        return name, tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return name, text or None
+
+
+def _assign(table: dict[str, Any], name: str, value: Any) -> None:
+    """None removes the key."""
     *sections, key = name.split(".")
     for section in sections:
         table = table.setdefault(section, {})
         if not isinstance(table, dict):
             raise UsageError(f"cannot set {name}, because {section} is not a section")
-    if not text:
+    if value is None:
         table.pop(key, None)
         return
     if name in ("run.steps", "run.epochs"):  # a length replaces the recipe's, in either unit
         table.pop("steps", None)
         table.pop("epochs", None)
-    try:
-        table[key] = tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
-        table[key] = text
+    table[key] = value
 
 
-def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """By dotted names, as `--set` takes them."""
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in table.items():
-        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
+        flat |= _flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
     return flat

@@ -31,8 +31,8 @@ _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: 
 
 
 def from_table(kind: type[T], table: Mapping[str, Any], prefix: str = "") -> T:
-    """Fields may be bool, int, float, str, a Literal, `tuple[X, ...]`, `X | None`, one of the ranges above, or
-    another dataclass, which is a section. A rule across fields is a UsageError from `__post_init__`."""
+    """Fields may be bool, int, float, str, a Literal, `tuple[X, ...]`, `X | None`, one of the ranges above,
+    or another dataclass, which is a section. A rule across fields is a UsageError from `__post_init__`."""
     assert is_dataclass(kind)
     types = get_type_hints(kind, include_extras=True)
     for key in table:

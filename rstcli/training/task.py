@@ -34,11 +34,12 @@ class Job:
     unlabelled: Sequence[str] = ()  # these two are for the joint architecture alone
     teachers: Sequence[str] = ()
     watcher: Watcher = field(default_factory=Watcher)
+    text_field: str = "text"  # of unlabelled JSON
 
 
 @dataclass(frozen=True)
 class Moment:
-    """A place in a run. All that is random in a step comes from it, so a resumed run equals an unbroken one."""
+    """A place in a run. All that is random in a step comes from it, which makes resuming exact."""
 
     seed: int
     step: int  # counts from 0
@@ -64,7 +65,7 @@ class Moment:
 
 
 class Task(Protocol):
-    """Between steps a task keeps nothing that matters but its optimisers and the parameters that they change."""
+    """All that a task carries from step to step is in its optimisers and the parameters they change."""
 
     @property
     def network(self) -> nn.Module:

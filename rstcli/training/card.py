@@ -1,0 +1,83 @@
+"""The model card that a run writes about its model."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from rstcli import __version__
+from rstcli.core.document import Document
+from rstcli.runtime.folder import ModelConfig
+from rstcli.training.checkpoint import Standing
+from rstcli.training.corpus import Corpus
+from rstcli.training.dev import Trial
+from rstcli.training.recipe import FORMAT_KEY, FORMAT_VERSION, Recipe
+from rstcli.views.printable import one_line
+
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def model_card(
+    config: ModelConfig,
+    recipe: Recipe,
+    corpus: Corpus,
+    facts: Sequence[str],
+    standing: Standing,
+    trials: Sequence[Trial],
+) -> str:
+    run = f"{standing.step:,} steps with seed {recipe.common.seed}"
+    if recipe.common.run.keep == "best" and standing.best_step:
+        run += (
+            f", and kept step {standing.best_step:,}, the best on dev, so the scores below flatter a little"
+        )
+    about = [
+        f"Trained by `rst train` {__version__} with the recipe {_text(recipe.name)}, for {run}.",
+        f"It learned from {_text(corpus.train_name)}: {describe(corpus.train)}.",
+        *map(_text, facts),
+        f"Licence: {_text(config.licence or 'none stated; the terms of its data and its encoder apply')}.",
+    ]
+    relations = sorted({label[3:] for label in config.labels})
+    sections = [
+        f"# {_text(config.name)}",
+        "A discourse parser. Use it with `rst parse --model`, followed by the path of this folder.",
+        "\n".join(f"- {line}" for line in about),
+        "## Scores",
+        *_scores(config, corpus, trials),
+        "## Relations",
+        _text(", ".join(relations)),
+        "## Recipe",
+        _settings({FORMAT_KEY: FORMAT_VERSION} | recipe.flat()),
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+def describe(documents: Sequence[Document]) -> str:
+    return f"{len(documents):,} trees with {sum(len(document.edus) for document in documents):,} EDUs"
+
+
+def _scores(config: ModelConfig, corpus: Corpus, trials: Sequence[Trial]) -> Iterator[str]:
+    if not trials:
+        yield "The run had no dev trees, so the model has no scores, and its nodes have no confidence."
+        return
+    yield (
+        f"On {_text(corpus.dev_name)} ({describe(corpus.dev)}): original Parseval, micro F1, coarse classes."
+    )
+    rows = [f"| {trial.input} | {trial.algo} | {' | '.join(trial.figures().values())} |" for trial in trials]
+    yield "\n".join([f"| Input | Algorithm | {' | '.join(trials[0].figures())} |", "|---" * 7 + "|", *rows])
+    if config.calibrators:
+        yield f"Confidences were calibrated on the same trees, for {' and '.join(config.calibrators)}."
+    else:
+        yield "Too few dev nodes were right, or too few wrong, to calibrate on, so nodes have no confidence."
+
+
+def _settings(keys: Mapping[str, Any]) -> str:
+    """An indented block, which is a recipe again."""
+    return "\n".join(
+        f"    {key} = {json.dumps(value, ensure_ascii=False)}"
+        for key, value in keys.items()
+        if value is not None
+    )
+
+
+def _text(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", one_line(text))

@@ -1,0 +1,73 @@
+"""The sections of a recipe for the joint network. docs/training.md explains each key."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from rstcli.core.errors import UsageError
+from rstcli.training.tables import Amount, Count, Range, Share, Size
+
+
+@dataclass(frozen=True)
+class Network:
+    """None leaves a key to the `init` model, or else to its default."""
+
+    encoder: str | None = None  # a folder, or a hub id with an optional @revision
+    lora: Count | None = None
+    size: Size | None = None
+    window: Size | None = None
+    margin: Count | None = None
+    dropout: Share | None = None
+    frozen_layers: Count = 0
+
+    def __post_init__(self) -> None:
+        if self.size and self.size % 2:
+            raise UsageError("network.size must be even, because the BiLSTM's two directions share it")
+
+
+@dataclass(frozen=True)
+class Optimiser:
+    rate: Amount = 1e-3
+    encoder_rate: Amount = 1e-4
+    weight_decay: Amount = 0.01
+    warmup: Annotated[float, Range(0, 0.9)] = 0.06  # of the run
+
+
+@dataclass(frozen=True)
+class Batch:
+    documents: Size = 4
+    gold: Share = 1.0  # the rest have soft targets
+    late_gold: Share | None = None  # in the run's last tenth
+    longest: Annotated[int, Range(4)] = 400  # EDUs; a longer tree is learned in pieces
+    words_at_once: Size | None = None  # bounds memory; None suits the device
+
+
+@dataclass(frozen=True)
+class Variants:
+    """The share of documents that are shown in each way."""
+
+    crops: Share = 0.0
+    tokenised: Share = 0.0
+    no_paragraphs: Share = 0.0
+    lower_case: Share = 0.0  # a document suffers at most one of these four
+    no_punctuation: Share = 0.0
+    transcript: Share = 0.0  # lower case and no punctuation
+    capitals: Share = 0.0
+
+    def __post_init__(self) -> None:
+        if self.lower_case + self.no_punctuation + self.transcript + self.capitals > 1 + 1e-9:
+            raise UsageError("variants.lower_case, no_punctuation, transcript and capitals add up to over 1")
+
+
+@dataclass(frozen=True)
+class Settings:
+    network: Network
+    optimiser: Optimiser
+    batch: Batch
+    variants: Variants
+    init: str | None = None  # a model to start from
+    keep_labels: bool | None = None  # those of `init`; None keeps them if the trees mostly use them
+    export: bool = True  # ONNX graphs, where the encoder allows
+
+    def __post_init__(self) -> None:
+        if not (self.init or self.network.encoder):
+            raise UsageError("give network.encoder, or a model to start from as init")

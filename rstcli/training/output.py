@@ -1,0 +1,100 @@
+"""A run's folder. It takes one run at a time, and nothing that another made is overwritten."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from rstcli.core.errors import UsageError
+from rstcli.core.files import write_whole
+from rstcli.runtime.folder import BUNDLED
+from rstcli.training.versions import check_version
+
+RECORD = "training.json"
+FORMAT_KEY, FORMAT_VERSION = "rstcli_training", 1
+
+
+@contextmanager
+def claimed(out: Path, *, resume: bool) -> Iterator[dict[str, Any] | None]:
+    """Gives the record of the run that is to be resumed, if there is one."""
+    if out.resolve().is_relative_to(BUNDLED.resolve()):
+        raise UsageError(f"{out} is among the bundled models; give another --out")
+    if out.exists() and not out.is_dir():
+        raise UsageError(f"{out} is a file; give a new or empty folder as --out")
+    existed = out.exists()
+    out.mkdir(parents=True, exist_ok=True)
+    with _locked(out):
+        record = _earlier_run(out, resume)
+        try:
+            yield record
+        finally:
+            if not _work_in(out):  # nothing was learned, so leave no trace
+                (out / RECORD).unlink(missing_ok=True)
+                if not (existed or any(out.iterdir())):
+                    out.rmdir()
+
+
+def _work_in(out: Path) -> bool:
+    """Whether the folder holds more than hidden files and the record of a run that got nowhere."""
+    visible = [path for path in out.iterdir() if not path.name.startswith(".")]
+    return any(path.name != RECORD or _read_record(out) is None for path in visible)
+
+
+def _earlier_run(out: Path, resume: bool) -> dict[str, Any] | None:
+    if not _work_in(out):
+        return None
+    record = _read_record(out)
+    if record is None:
+        raise UsageError(f"{out} holds other files; give a new or empty folder as --out")
+    check_version(record[FORMAT_KEY], FORMAT_VERSION, out / RECORD)
+    if not resume and record.get("finished"):
+        raise UsageError(f"{out} holds a finished model; delete it, or give another --out")
+    if not resume:
+        raise UsageError(f"{out} holds an unfinished run; add --resume, or give another --out")
+    return record
+
+
+def _read_record(out: Path) -> dict[str, Any] | None:
+    try:
+        record = json.loads((out / RECORD).read_bytes())
+    except (OSError, ValueError):
+        return None
+    return record if isinstance(record, dict) and {FORMAT_KEY, "plan"} <= record.keys() else None
+
+
+def write_record(out: Path, record: Mapping[str, Any]) -> None:
+    write_whole(out / RECORD, json.dumps({FORMAT_KEY: FORMAT_VERSION, **record}, indent=1).encode() + b"\n")
+
+
+def check_same_plan(out: Path, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+    """Keys that the older record lacks came with a later rst, whose defaults change nothing."""
+    for key, value in json.loads(json.dumps(new)).items():
+        if old.get(key, value) != value and key != "run.checkpoint_seconds":
+            change = "other trees" if key == "trees" else f"{key} = {json.dumps(old[key])}"
+            raise UsageError(f"the run in {out} began with {change}; give the same again, or another --out")
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """The system releases the lock however the process ends."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UsageError(
+                f"another run is training in {folder}; wait for it, or give another --out"
+            ) from None
+        except OSError:  # not every file system has locks
+            pass
+        yield
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,123 @@
+"""One run from end to end: check, train, save, score and describe."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from rstcli import __version__
+from rstcli.core.errors import UsageError, warn
+from rstcli.core.files import write_whole
+from rstcli.core.settings import Device
+from rstcli.runtime.devices import choose_device
+from rstcli.runtime.folder import CARD, ModelConfig, open_folder, write_config
+from rstcli.runtime.loading import load_model
+from rstcli.training.calibration import fit_calibrators
+from rstcli.training.card import describe, model_card
+from rstcli.training.checkpoint import CHECKPOINT
+from rstcli.training.dev import Input, Trial, try_model
+from rstcli.training.loop import Loop
+from rstcli.training.output import check_same_plan, claimed, write_record
+from rstcli.training.recipe import Recipe
+from rstcli.training.task import Job, Task
+
+
+def training_device(device: Device) -> str:
+    """Apple's GPUs lack the float64 that the networks' running totals need."""
+    if device == "mps":
+        raise UsageError("training cannot use mps; give --device cpu or cuda")
+    chosen = choose_device(device)
+    return "cpu" if chosen == "mps" else chosen
+
+
+def train(recipe: Recipe, job: Job, *, resume: bool = False) -> None:
+    """Make `job.out` a model's folder. With `resume`, go on from wherever a run of the same plan stopped."""
+    if (job.unlabelled or job.teachers) and recipe.common.architecture != "joint":
+        raise UsageError(f"{recipe.name} learns from trees alone; leave out --unlabelled and --teacher")
+    plan = recipe.flat() | {
+        "trees": job.corpus.digest(),
+        "--unlabelled": [Path(path).name for path in job.unlabelled],
+        "--teacher": [Path(name).name for name in job.teachers],
+    }
+    with claimed(job.out, resume=resume) as earlier:
+        if earlier:
+            check_same_plan(job.out, earlier["plan"], plan)
+        if earlier and earlier.get("finished"):
+            job.watcher.note("This run has already finished.")
+        else:
+            record = {"version": __version__, "recipe": recipe.name, "plan": plan}
+            write_record(job.out, record | {"finished": False})
+            write_record(job.out, record | {"finished": True} | _train(recipe, job))
+        (job.out / CHECKPOINT).unlink(missing_ok=True)
+
+
+def _train(recipe: Recipe, job: Job) -> dict[str, Any]:
+    common, corpus, note = recipe.common, job.corpus, job.watcher.note
+    note(f"Train: {describe(corpus.train)}. Dev: {describe(corpus.dev) if corpus.dev else 'none'}.")
+    if not corpus.dev:
+        warn("without --dev the last step is kept, and the model gets no scores and no confidences")
+    torch.manual_seed(common.seed)
+    task: Task = recipe.task_module.make_task(recipe.settings, job)
+    score = partial(_dev_full, task, job) if corpus.dev else None
+    loop = Loop(task, common.run, common.seed, job.out / CHECKPOINT, score, job.watcher)
+    note(f"Training {len(task.config.labels)} labels for {loop.steps:,} steps on {job.device}.")
+    standing = loop.train()
+    if standing.skipped:
+        warn(f"{standing.skipped} step(s) were skipped, because their gradients were not finite")
+
+    config = replace(
+        task.config,
+        name=job.out.resolve().name,
+        language=common.language or task.config.language,
+        licence=common.licence or task.config.licence,
+        scores={},
+        calibrators={},
+    )
+    task.save(job.out)
+    write_config(job.out, config)
+    trials = _try_saved_model(config, job) if corpus.dev else []
+    if trials:
+        config = replace(
+            config, scores=_headline(trials, corpus.dev_name), calibrators=fit_calibrators(trials)
+        )
+        write_config(job.out, config)
+    write_whole(job.out / CARD, model_card(config, recipe, corpus, task.facts(), standing, trials).encode())
+    return asdict(standing) | {
+        "dev": [{"input": t.input, "algo": t.algo, "scores": t.scores().to_dict()} for t in trials]
+    }
+
+
+def _inputs(config: ModelConfig) -> tuple[Input, ...]:
+    """Only the joint network segments."""
+    return ("plain text", "given EDUs") if config.architecture == "joint" else ("given EDUs",)
+
+
+def _dev_full(task: Task, job: Job) -> float:
+    config = task.config
+    (trial,) = try_model(
+        task.model(), job.corpus.dev, config.algorithms[:1], _inputs(config)[:1], config.granularities[0]
+    )
+    return trial.scores().parseval.full or 0.0
+
+
+def _try_saved_model(config: ModelConfig, job: Job) -> list[Trial]:
+    """Saving rounds the weights, so the scores to state are those of the folder, as `rst parse` loads it."""
+    job.watcher.note("Scoring the saved model on dev.")
+    model = load_model([open_folder(job.out)], job.device, None)
+    trials = try_model(model, job.corpus.dev, config.algorithms, _inputs(config), config.granularities[0])
+    for trial in trials:
+        figures = "  ".join(f"{name} {figure}" for name, figure in trial.figures().items() if figure)
+        job.watcher.note(f"  {f'{trial.input}, {trial.algo}:':24}{figures}")
+    return trials
+
+
+def _headline(trials: Sequence[Trial], dev_name: str) -> dict[str, Any]:
+    input = trials[0].input
+    scores = {trial.algo: trial.scores() for trial in trials if trial.input == input}
+    headline: dict[str, Any] = {"on": f"{dev_name}, from {input}"}
+    if input == "plain text":
+        headline["segmentation"] = round(scores[trials[0].algo].segmentation or 0, 1)
+    return headline | {"full": {algo: round(each.parseval.full or 0, 1) for algo, each in scores.items()}}
