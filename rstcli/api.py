@@ -123,7 +123,7 @@ def read(
     encoding: str | None = None,
     text_field: str = "text",
 ) -> Iterator[Document]:
-    """The documents of a file or a folder. The format comes from the suffix or the content, unless it is given."""
+    """The documents of a file or a folder. By default the suffix or the content tells the format."""
     return read_documents(path, ReadOptions(format, encoding, text_field))
 
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
+import rstcli
 from rstcli.cli.app import app
 
 settings.register_profile(
@@ -52,3 +53,14 @@ def gum(corpus_data, tmp_path_factory):
     with tarfile.open(corpus_data / "data" / "gum-v11.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     return folder / "gum"
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return Path(__file__).parents[1] / "examples"
+
+
+@pytest.fixture(scope="session")
+def parser():
+    """The bundled model, loaded once."""
+    return rstcli.Parser.load(device="cpu")

@@ -46,7 +46,7 @@ class Feed(Generic[T]):
         return not self.ended
 
     def preview(self, enough: int) -> list[int]:
-        """The sizes of the first items: all, or two or more that add up to `enough`, or those that came promptly."""
+        """The sizes of the first items to come promptly, until two or more add up to `enough`."""
         total = 0
         while (total < enough or len(self._seen) < 2) and self._see_one(_PATIENCE if self._seen else None):
             total += self._seen[-1][1]

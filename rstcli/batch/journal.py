@@ -19,8 +19,8 @@ def digest(data: bytes) -> str:
 class Journal:
     """One JSON array a line: the version, a file's name, and digests of its options, input and content.
 
-    A line is written before its file, and the last line about a file counts. A line that a full disk cut short,
-    or one of another version, is passed over, so the worst that can happen is that work is done again.
+    A line is written before its file, and the last line about a file counts. A line that a full disk cut
+    short, or one of a later version, is passed over: at worst, work is done again.
     """
 
     def __init__(self, folder: Path, options: str) -> None:

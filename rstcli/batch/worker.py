@@ -1,4 +1,4 @@
-"""A worker process: reads a job and then batches from stdin, and writes each outcome to stdout, as pickles."""
+"""A worker process. It unpickles a job and then batches from stdin, and pickles each outcome to stdout."""
 
 import os
 import pickle

@@ -66,9 +66,7 @@ class BatchRun:
             else:
                 feed.take(0, wait=True)  # raises what stopped the reading, if anything did
         if self.resume:
-            redone = [
-                f"{self.states[state]} were {why}" for state, why in _REDONE.items() if self.states[state]
-            ]
+            redone = [f"{self.states[state]} {why}" for state, why in _REDONE.items() if self.states[state]]
             counts = [f"{self.states['done']} done already", f"{self.states['missing']} missing", *redone]
             self.report.note(f"resumed: {'; '.join(counts)}")
 

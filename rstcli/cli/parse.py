@@ -17,7 +17,7 @@ MANY = "Many documents"
 Levels = Annotated[
     Granularity | None,
     typer.Option(
-        help="For top-down: split a document straight to EDUs, by way of sentences, or by way of paragraphs too.",
+        help="For top-down: split straight to EDUs, by way of sentences, or of paragraphs too.",
         show_default="d2s2e",
         rich_help_panel=o.PARSING,
     ),

@@ -54,7 +54,7 @@ def find_sources(
     if options.format:
         formats = [registry.readable(options.format)]
     suffixes = {suffix for format in formats for suffix in format.suffixes}
-    for name in map(os.fspath, inputs):
+    for name in (os.fspath(input) for input in inputs):
         path = Path(name)
         if name == "-":
             yield Source(name, "stdin")
@@ -87,9 +87,7 @@ def _search(folder: Path, suffixes: set[str], leave_out: Path | None) -> list[st
         files += [
             (below / name).as_posix()
             for name in names
-            if not name.startswith(".")
-            and PurePath(name).suffix.lower() in suffixes
-            and here / name != skipped
+            if not name.startswith(".") and PurePath(name).suffix.lower() in suffixes
         ]
     return [*errors, *sorted(files)]
 

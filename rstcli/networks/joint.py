@@ -53,7 +53,7 @@ class JointNetwork(nn.Module):
         return scores.float()
 
     def edus(self, words: Tensor, cuts: Tensor, boundaries: Tensor) -> Tensor:
-        """[EDUs, size], from each EDU's first, last and mean word. `cuts` counts the words before each cut."""
+        """[EDUs, size], from their first, last and mean words. `cuts` counts the words before each cut."""
         start, end = cuts[:-1], cuts[1:]
         totals = running_totals(words)
         mean = (totals.index_select(0, end) - totals.index_select(0, start)).float() / (end - start)[:, None]
@@ -87,7 +87,7 @@ class JointNetwork(nn.Module):
         return scores.float()
 
     def merge_scores(self, tables: dict[str, Table], boundaries: Tensor, gaps: Tensor) -> Tensor:
-        """[gaps]: the logit of merging at the middle one of five cuts. A unit beyond the document is zeros."""
+        """[gaps]: the logit of merging at the middle of five cuts. A unit beyond the document is zeros."""
         start, end = gaps[:, :-1].flatten(), gaps[:, 1:].flatten()
         real = (end > start).long()
         units = self.spans["merge"](tables["merge"], boundaries, start * real, (end - 1) * real + 1)

@@ -19,7 +19,7 @@ Evidence = Mapping[str, Floats]  # for each named feature, its value at each nod
 
 @dataclass(frozen=True)
 class Calibrator:
-    """Stored calibrators name their features, so a feature's meaning never changes; new ones get new names."""
+    """Stored calibrators name their features, so a name must keep its meaning for good."""
 
     weights: Mapping[str, float]
 

@@ -12,8 +12,8 @@ _LINE = re.compile(r"([^\n\r\v\f\x85\u2028\u2029]*)(\r\r?\n|.|\Z)", re.DOTALL)
 _QUOTE = re.compile(r"[\s\u200b\ufeff]*(?:>{1,9}(?:\s+|$))*")
 _HEADING = re.compile(r"#{1,6}\s+(?=\S)")
 _ITEM = re.compile(
-    r"(?:[-*+–]\s+(?:\[[ xX]\]\s+)?|[•◦▪▫‣⁃●○■·\uf0b7]\s*|(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]\s+|\((?:\d{1,3}|[a-z])\)\s+)"
-    r"(?=\S)"
+    r"(?:[-*+–]\s+(?:\[[ xX]\]\s+)?|[•◦▪▫‣⁃●○■·\uf0b7]\s*"
+    r"|(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]\s+|\((?:\d{1,3}|[a-z])\)\s+)(?=\S)"
 )
 _RULE = re.compile(r"(?:[-=*_]\s*){3,}+$|(?:```|~~~)[\w+-]*$|\[[^\]]{1,99}\]:\s+(?:<|https?://|[./#])\S*$")
 _SPEAKER = re.compile(
@@ -59,14 +59,14 @@ def _bare_lines(text: str) -> Iterator[Line]:
 
 
 def _classify(block: list[Line]) -> None:
-    """Wrapping can leave `- ` or `12. ` at the start of a line, so a marker needs the support of its block."""
+    """Wrapping can leave `- ` or `12. ` at the start of a line, so a marker needs support from its block."""
     items = [_ITEM.match(line.text) for line in block]
-    several_items = sum(map(bool, items)) > 1
+    several_items = sum(map(bool, items)) > max(1, len(block) / 4)
     speakers = [bool(_SPEAKER.match(line.text)) for line in block]
     is_chat = sum(speakers) > max(1, len(block) / 3)
-    previous = None
+    previous, in_list = None, False
     for line, item, speaker in zip(block, items, speakers, strict=True):
-        free = previous is None or previous.kind != "prose" or _ends_sentence(previous)
+        free = previous is None or previous.kind != "prose" or _ends_sentence(previous) or in_list
         if not line.text or _RULE.match(line.text):
             line.kind, line.body, line.text = "rule", line.end, ""
         elif marker := _HEADING.match(line.text) or (item if free or several_items else None):
@@ -74,7 +74,7 @@ def _classify(block: list[Line]) -> None:
             line.body, line.text = line.body + marker.end(), line.text[marker.end() :]
         elif speaker and is_chat:
             line.kind = "message"
-        previous = line
+        previous, in_list = line, in_list or line.kind == "item"
 
 
 def _ends_sentence(line: Line) -> bool:

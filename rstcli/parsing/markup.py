@@ -1,4 +1,4 @@
-"""The characters that stay in the text but are hidden from the model: markup, link targets and the invisible."""
+"""What stays in the text but is hidden from the model: markup, link targets and invisible characters."""
 
 import re
 from collections.abc import Iterator

@@ -49,7 +49,7 @@ def load_tokenizer(path: Path) -> Any:
 
 
 def to_subwords(tokenizer: Any, words: Sequence[str], layout: Ints) -> Subwords:
-    """The encoder reads words one space apart, or glued; it learns of paragraphs from the layout bits alone."""
+    """The encoder reads words one space apart, or glued. Only the layout bits tell it of paragraphs."""
     spaced = layout & GLUED == 0
     spaced[0] = True
     text = "".join(" " + word if space else word for word, space in zip(words, spaced.tolist(), strict=True))

@@ -1,4 +1,4 @@
-"""Exporting the joint network's stages as ONNX graphs without weights: `python -m rstcli.runtime.export FOLDER`."""
+"""The joint network's stages as ONNX graphs without weights: `python -m rstcli.runtime.export FOLDER`."""
 
 import copy
 import json

@@ -55,7 +55,8 @@ def admit(document: Document, folders: Sequence[ModelFolder], settings: Settings
         raise RstError("it is empty: there is no text to work on")
     if len(document.text) > 2 * settings.max_words and (words := count_words(document)) > settings.max_words:
         raise RstError(
-            f"it has {words:,} words, over the limit of {settings.max_words:,}; split it, or raise --max-words"
+            f"it has {words:,} words, over the limit of {settings.max_words:,}; "
+            "split it, or raise --max-words"
         )
     if all(folder.config.language == "en" for folder in folders) and seems_foreign(document.text):
         warn("the text does not look like English, which is all that the model knows")

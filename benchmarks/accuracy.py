@@ -1,0 +1,79 @@
+"""A model's scores on a split of GUM, and how well its confidence is calibrated.
+
+python benchmarks/accuracy.py --gum GUM [--split test] [--model accurate] [--write DIR]
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from predictions import print_table
+
+import rstcli
+from rstcli import Document, Parser
+from rstcli.core.errors import listening
+from rstcli.core.settings import Algorithm
+from rstcli.scoring.correct import correct_nodes
+from rstcli.training.corpus import read_trees
+
+ALGORITHMS: tuple[Algorithm, ...] = ("easy-first", "top-down")
+THRESHOLDS = (0.0, 0.3, 0.5, 0.7, 0.9)
+
+
+def gold_documents(gum: Path, split: str) -> list[Document]:
+    with listening(lambda _: None):
+        return [item.document for item in read_trees(str(gum), split)]
+
+
+def as_input(gold: Document, edus: str) -> Document:
+    """The plain text with its paragraphs; with gold EDUs too, but never gold sentences."""
+    given = tuple(replace(edu, sentence=None) for edu in gold.edus) if edus == "gold" else ()
+    return Document(gold.text, gold.id, given)
+
+
+def score_row(parsed: list[Document], gold: list[Document]) -> list[str]:
+    scores = rstcli.evaluate(parsed, gold)
+    parseval, arcs = scores.parseval, scores.dependencies
+    tree = parseval.span, parseval.nuclearity, parseval.relation, parseval.full, parseval.full_fine
+    return [f"{value:.1f}" for value in (scores.segmentation, *tree, arcs.uas, arcs.las)]
+
+
+def calibration_row(parsed: list[Document], gold: list[Document]) -> list[str]:
+    """The expected calibration error over ten equal bins, then precision and coverage at each threshold."""
+    stated = np.array([node.confidence for each in parsed if each.tree for node in each.tree.nodes])
+    right = np.concatenate([correct_nodes(*pair) for pair in zip(parsed, gold, strict=True)])
+    error = np.abs(np.bincount((stated * 10).astype(int).clip(max=9), stated - right)).sum() / len(right)
+    return [
+        f"{error:.3f}",
+        *(f"{right[stated >= t].mean():.0%} of {(stated >= t).mean():.0%}" for t in THRESHOLDS),
+    ]
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    options.add_argument("--gum", type=Path, required=True, help="a checkout of GUM v11")
+    options.add_argument("--split", choices=["dev", "test"], default="dev")
+    options.add_argument("--model", default="fast")
+    options.add_argument("--edus", nargs="+", choices=["predicted", "gold"], default=["predicted", "gold"])
+    options.add_argument("--write", type=Path, help="a folder for the predictions")
+    arguments = options.parse_args()
+    gold, parser = gold_documents(arguments.gum, arguments.split), Parser.load(arguments.model)
+    scores, calibration = {}, {}
+    for edus in arguments.edus:
+        for algo in ALGORITHMS:
+            parsed = list(parser.parse_many((as_input(document, edus) for document in gold), algo=algo))
+            scores[f"{edus}, {algo}"] = score_row(parsed, gold)
+            if parsed[0].tree and parsed[0].tree.nodes[0].confidence is not None:
+                calibration[f"{edus}, {algo}"] = calibration_row(parsed, gold)
+            if arguments.write:
+                arguments.write.mkdir(parents=True, exist_ok=True)
+                path = arguments.write / f"{arguments.split}.{algo}.{edus}.jsonl"
+                path.write_text("".join(map(rstcli.dumps, parsed)), "utf-8")
+    print_table(["EDUs, algorithm", "Seg", "S", "N", "R", "Full", "Full, fine", "UAS", "LAS"], scores)
+    print()
+    print_table(["EDUs, algorithm", "ECE", *(f"≥ {threshold}" for threshold in THRESHOLDS)], calibration)
+
+
+if __name__ == "__main__":
+    main()

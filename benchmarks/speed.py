@@ -1,0 +1,118 @@
+"""The speed of `fast`: on one thread beside the peers, and as a whole command. Run it on a quiet machine.
+
+python benchmarks/speed.py --gum GUM [--peer-python PYTHON --cache DIR] [--gpu cuda]
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from commands import RST, run, texts
+from peer_speed import DOCS, read_document
+
+from rstcli import Document, Parser
+from rstcli.core.settings import Settings
+from rstcli.parsing.analysis import Analysis
+from rstcli.parsing.confidence import Calibrator
+from rstcli.parsing.passage import read_passage
+from rstcli.runtime.folder import find_model
+from rstcli.runtime.pipeline import Pipeline
+
+ROUNDS = 3
+
+
+def cpu_seconds(work: Callable[..., object], *arguments: object) -> float:
+    began = time.process_time()
+    work(*arguments)
+    return time.process_time() - began
+
+
+def one_thread(arguments: argparse.Namespace) -> None:
+    documents = [Document(read_document(arguments.gum, name)[0]) for name in DOCS]
+    words = sum(len(document.text.split()) for document in documents)
+    pipeline = Pipeline([find_model("fast")], "cpu", threads=1)
+    rates = {}
+    for settings in (Settings("easy-first"), Settings("top-down", "d2s2e")):
+        rounds = [
+            sum(cpu_seconds(pipeline.parse, [each], settings) for each in documents) for _ in range(ROUNDS)
+        ]
+        rates[settings.algo] = words / statistics.median(rounds)
+        share = confidence_seconds(pipeline, documents, settings) / statistics.median(rounds)
+        print(
+            f"{settings.algo}: {rates[settings.algo]:.0f} words per CPU-second; confidence takes {share:.1%}"
+        )
+    if arguments.peer_python:
+        script = Path(__file__).with_name("peer_speed.py")
+        command = [
+            arguments.peer_python,
+            script,
+            "--gum",
+            arguments.gum,
+            "--cache",
+            arguments.cache,
+            "--peers",
+        ]
+        output = subprocess.run(
+            [*command, *arguments.peers], check=True, stdout=subprocess.PIPE, text=True
+        ).stdout
+        for peer in (json.loads(line) for line in output.splitlines() if line.startswith("{")):
+            rate = words / sum(document["cpu_s"] for document in peer["docs"])
+            ratios = ", ".join(f"{algo} {own / rate:.1f}x" for algo, own in rates.items())
+            print(f"{peer['peer']} (random weights): {rate:.1f} words per CPU-second; {ratios}")
+
+
+def confidence_seconds(pipeline: Pipeline, documents: list[Document], settings: Settings) -> float:
+    """What confidence adds: the other algorithm's decoding, and the calibrator."""
+    assert settings.algo
+    calibrator, seconds = Calibrator(pipeline.folders[0].config.calibrators[settings.algo]), Counter[str]()
+    for document in documents:
+        analysis = Analysis(pipeline.model, [read_passage(document)])
+        decoding = analysis.decode(settings.algo)
+        seconds["without"] += cpu_seconds(analysis.documents, decoding)
+        seconds["with"] += cpu_seconds(analysis.documents, decoding, calibrator)
+    return seconds["with"] - seconds["without"]
+
+
+def whole_command(gum: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        short, long = Path(folder, "short.txt"), Path(folder, "long.txt")
+        short.write_text(texts(gum, 1, 100)[0], "utf-8")
+        long.write_text(texts(gum, 1, 1000)[0], "utf-8")
+        pairs = [(run(*RST, "parse", short), run(sys.executable, "-c", "import torch")) for _ in range(7)]
+        ours, torch = (statistics.median(cost.seconds for cost in side) for side in zip(*pairs, strict=True))
+        print(f"100 words: {ours:.2f} s; import torch: {torch:.2f} s; ratio {ours / torch:.2f}")
+        print("1,000 words: {:.2f} s, {:.0f} MB".format(*run(*RST, "parse", long)))
+
+
+def on_gpu(gum: Path, device: str) -> None:
+    parser, corpus = Parser.load("fast", device), texts(gum, 1000, 1000)
+    list(parser.parse_many(corpus[:100]))
+    began = time.perf_counter()
+    list(parser.parse_many(corpus))
+    print(f"{device}: {1e6 / (time.perf_counter() - began):,.0f} words/s")
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    options.add_argument("--gum", type=Path, required=True, help="a checkout of GUM v11")
+    options.add_argument("--peer-python", help="an interpreter that has the peers installed")
+    options.add_argument("--peers", nargs="+", default=["dipo-400m", "dipo-150m"])
+    options.add_argument("--cache", default="peer-cache", help="a folder for the peers' random checkpoints")
+    options.add_argument("--gpu", choices=["cuda", "mps"], help="time only this device, on a million words")
+    arguments = options.parse_args()
+    if arguments.gpu:
+        on_gpu(arguments.gum, arguments.gpu)
+    else:
+        whole_command(arguments.gum)  # first, because a child's peak memory counts from its parent's size
+        one_thread(arguments)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""Importing this registers the stanza processor `rst`, which sets `doc.rst` to an `rstcli.Document`."""
+
+from typing import Any
+
+import stanza
+from stanza.pipeline.processor import Processor, register_processor
+
+from rstcli.api import Parser
+from rstcli.core.document import Document, Token
+from rstcli.core.errors import RstError
+
+__all__: list[str] = []
+
+stanza.Document.add_property("rst", default=None)
+
+
+@register_processor("rst")
+class _RstProcessor(Processor):  # type: ignore[misc]
+    """Takes the pipeline options `rst_model`, `rst_algo`, `rst_granularity` and `rst_paragraphs`."""
+
+    REQUIRES_DEFAULT = frozenset({"tokenize"})
+    PROVIDES_DEFAULT = frozenset({"rst"})
+
+    def __init__(self, config: dict[str, Any], pipeline: Any, device: Any) -> None:
+        super().__init__(config, pipeline, device)
+        self._options = {key: config[key] for key in ("algo", "granularity", "paragraphs") if key in config}
+        kind: Any = str(device).partition(":")[0]
+        self._parser = Parser.load(config.get("model", "fast"), kind if kind in ("cuda", "mps") else "cpu")
+
+    def process(self, doc: Any) -> Any:
+        return self.bulk_process([doc])[0]
+
+    def bulk_process(self, docs: list[Any]) -> list[Any]:
+        filled = [doc for doc in docs if doc.sentences]
+        for doc, parsed in zip(
+            filled, self._parser.parse_many(map(_as_document, filled), **self._options), strict=True
+        ):
+            doc._rst = parsed
+        return docs
+
+
+def _as_document(doc: Any) -> Document:
+    """With stanza's tokens and sentences, so that no EDU cuts a token or crosses a sentence."""
+    numbered = [
+        (number, token) for number, sentence in enumerate(doc.sentences, 1) for token in sentence.tokens
+    ]
+    # A document that was built from tokens may have no text, or no offsets into it.
+    text = (
+        doc.text if isinstance(doc.text, str) and doc.text else " ".join(token.text for _, token in numbered)
+    )
+    tokens, end = [], 0
+    for number, token in numbered:
+        start, stop = token.start_char, token.end_char
+        if start is None or text is not doc.text:
+            start = text.find(token.text, end)
+            stop = start + len(token.text)
+        if start < 0:
+            raise RstError(f"stanza's token {token.text!r} is not in the document's text")
+        tokens.append(Token(start, stop, number))
+        end = stop
+    return Document(text, tokens=tuple(tokens))
