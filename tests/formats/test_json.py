@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from documents import read, records, shape, texts, write
@@ -125,3 +126,8 @@ def test_a_line_is_handed_on_before_the_next_is_read():
     lines = iter(['{"text": "a"}\n', "unread"])
     next(FORMATS["json"].split(lines))
     assert list(lines) == ["unread"]
+
+
+def test_whole_numbers_may_have_a_point(sample):
+    whole = json.loads(sample, parse_int=float) | {"id": 7.0}
+    assert read("json", json.dumps(whole))[0] == replace(read("json", sample)[0], id="7")

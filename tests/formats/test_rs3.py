@@ -196,3 +196,8 @@ def test_annotations_that_point_nowhere_are_left_out_with_a_warning():
     assert document.signals == () and "point nowhere" in heard
     outside = replace(bracketed("(NN:list 1 2 3)"), signals=(Signal((1, 3), "dm", "dm"),))
     assert "no place" in write("rs4", outside)[1][0]
+
+
+def test_control_characters_from_a_pdf_do_not_spoil_the_file():
+    document, [heard] = read("rs3", rs3("1").replace("s1", "page\x0cbreak\x02"))
+    assert texts(document) == ["page break\ufffd"] and "control characters" in heard

@@ -17,6 +17,11 @@ _KINDS = {
 }
 
 
+def whole(value: Any) -> Any:
+    """3.0 as 3, since pandas writes a column of whole numbers so once it has a gap."""
+    return int(value) if type(value) is float and value.is_integer() else value
+
+
 class Fields:
     """A JSON object and its name in messages. A null counts as a missing key."""
 
@@ -27,7 +32,7 @@ class Fields:
         self.name = name
 
     def optional(self, key: str, kind: type) -> Any:
-        value = self.values.get(key)
+        value = whole(self.values.get(key)) if kind is int else self.values.get(key)
         if value is not None and type(value) is not kind and (type(value), kind) != (int, float):
             raise self.wrong(key, _KINDS[kind])
         return value
@@ -59,7 +64,7 @@ class Fields:
 
     def span(self, key: str, size: int) -> Span:
         """A range of EDUs, which the file counts from 1 and inclusively."""
-        pair = self.required(key, list)
+        pair = [whole(number) for number in self.required(key, list)]
         if [type(number) for number in pair] != [int, int] or not 1 <= pair[0] <= pair[1] <= size:
             raise self.wrong(key, f"[first, last] within the EDUs 1 to {size}")
         return pair[0] - 1, pair[1]

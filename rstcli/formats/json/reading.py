@@ -10,7 +10,7 @@ from rstcli.core.errors import RstError, warn
 from rstcli.core.nary import roots
 from rstcli.core.tree import Node, Tree
 from rstcli.formats.base import ReadOptions
-from rstcli.formats.json.fields import Fields
+from rstcli.formats.json.fields import Fields, whole
 from rstcli.formats.json.writing import VERSION
 from rstcli.formats.plain import line_at, listed, quoted
 
@@ -60,7 +60,7 @@ def _others(fields: Fields, known: set[str]) -> dict[str, Any]:
 
 
 def _id(fields: Fields) -> str:
-    if type(id := fields.values.get("id")) is int:
+    if type(id := whole(fields.values.get("id"))) is int:
         return str(id)
     return str(fields.optional("id", str) or "")
 
@@ -190,7 +190,7 @@ def _edge(edge: Fields, size: int) -> SecondaryEdge:
 
 
 def _signal(signal: Fields, size: int) -> Signal:
-    tokens = signal.optional("tokens", list) or ()
+    tokens = [whole(token) for token in signal.optional("tokens", list) or ()]
     if not all(type(token) is int and token > 0 for token in tokens):
         raise signal.wrong("tokens", "a list of positions counted from 1")
     return Signal(

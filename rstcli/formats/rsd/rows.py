@@ -19,7 +19,7 @@ _ROW = re.compile(r"[0-9]+\t[^\t]+\t([0-9]+|_)(\t[^\t]*){3}\t[0-9]+\t(ROOT|[^\t]
 
 def _opening(start: str) -> tuple[list[str], str]:
     """A file's first comments, and the line after them."""
-    comments = []
+    comments: list[str] = []
     for line in filter(None, map(str.strip, split_lines(start))):
         if not line.startswith("#"):
             return comments, line
