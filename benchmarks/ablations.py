@@ -1,0 +1,142 @@
+"""The two papers' ablations, rerun small on GUM dev with gold EDUs. docs/papers.md has the results.
+
+    python benchmarks/ablations.py --gum GUM --out DIR
+
+Each run is a shipped recipe with the overrides below. None sees dev: the last step is kept. A second call goes
+on where the first stopped. The predictions are left in DIR, for `rst eval`.
+"""
+
+import argparse
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+import rstcli
+from rstcli.core.dependencies import Heads
+from rstcli.core.document import Document
+from rstcli.core.files import write_whole
+from rstcli.core.settings import Granularity
+from rstcli.runtime.features.cache import Cache
+from rstcli.runtime.folder import open_folder
+from rstcli.runtime.paper_models import load_paper_model
+from rstcli.scoring.bootstrap import Interval, interval, paired_tests, resample
+from rstcli.scoring.counts import total
+from rstcli.scoring.pairing import Side, pair_up
+from rstcli.scoring.scores import evaluate_systems
+from rstcli.training.corpus import Corpus, load_corpus
+from rstcli.training.dev import try_model
+from rstcli.training.recipe import load_recipe
+from rstcli.training.run import train
+from rstcli.training.task import Job, Watcher
+
+SHARED = """
+    features.encoder=sentence-transformers/all-MiniLM-L6-v2 features.encoder_revision=
+    features.encoder_layers=[3] features.encoder_components=64
+    network.dropout=0.1 network.label_size=64
+    run.epochs=14 run.keep=last run.patience=0 optimiser.rate_decay=0.88
+"""
+EASY_FIRST = """
+    features.pos=false features.syntax=false
+    network.type_size=8 network.word_size=32 network.edu_size=24 network.state_size=24 network.merge_size=16
+    optimiser.rate=0.012 optimiser.accumulation=1 oracle.states=32
+"""
+TOP_DOWN = """
+    network.lstm_size=24 network.lstm_layers=1 network.split_size=32
+    optimiser.rate=0.008 optimiser.batches=60
+"""
+RUNS = {
+    "left": ("easy-first-paper", f"{EASY_FIRST} oracle.sampling=left oracle.dynamic=false"),
+    "random": ("easy-first-paper", f"{EASY_FIRST} oracle.dynamic=false"),
+    "top-down": ("top-down-paper", TOP_DOWN),
+    "dynamic": ("easy-first-paper", f"{EASY_FIRST} oracle.static_epochs=10"),
+}
+GRANULARITIES: tuple[Granularity, ...] = ("d2e", "d2s2e", "d2p2s2e")
+
+CRITERIA = ("span", "nuclearity", "relation", "full")
+EASY_FIRST_METRICS = [*(f"parseval.{name}" for name in CRITERIA), "bias"]
+TOP_DOWN_METRICS = [*(f"rst_parseval.{name}" for name in CRITERIA), "dependencies.uas", "dependencies.las"]
+
+
+class Log(Watcher):
+    def note(self, message: str) -> None:
+        print(message, file=sys.stderr)
+
+    def progress(self, stage: str, done: int, total: int, detail: str = "") -> None:
+        if detail and done % 50 == 0:
+            self.note(f"{done}/{total} at {time.process_time():.0f} CPU-seconds: {detail}")
+
+
+def run(name: str, corpus: Corpus, out: Path, overrides: Sequence[str]) -> None:
+    recipe, own = RUNS[name]
+    settings = [*SHARED.split(), *own.split(), f"features.cache={out / 'cache'}", *overrides]
+    job, began = Job(replace(corpus, dev=()), out / name, watcher=Log()), time.process_time()
+    train(load_recipe(recipe, settings), job, resume=True)
+    job.watcher.note(f"{name}: trained in {(time.process_time() - began) / 60:.1f} CPU-minutes")
+
+
+def predictions(
+    name: str, dev: Sequence[Document], out: Path, granularity: Granularity | None = None
+) -> list[Document]:
+    path = out / f"{granularity or name}.jsonl"
+    if not path.exists():
+        folder = open_folder(out / name)
+        model = load_paper_model(folder, "cpu")
+        model = replace(model, extractor=replace(model.extractor, cache=Cache(out / "cache")))
+        (trial,) = try_model(model, dev, folder.config.algorithms, ["given EDUs"], granularity or "d2e")
+        write_whole(path, "".join(map(rstcli.dumps, trial.parsed)).encode())
+    return list(rstcli.read(path))
+
+
+def compare(
+    systems: dict[str, list[Document]], gold: Sequence[Document], metrics: Sequence[str], heads: Heads
+) -> None:
+    """A Markdown table: each system with its 95% intervals, then each one's lead over those before it."""
+    pairs = pair_up([Side(*system) for system in systems.items()], Side("gold", list(gold)), False)
+    tallies = [evaluation.tallies for evaluation in evaluate_systems(pairs, "coarse", heads)]
+    samples, names = resample(tallies), list(systems)
+    print(f"\n| | {' | '.join(metrics)} |\n|{'---|' * (len(metrics) + 1)}")
+    for name, own, drawn in zip(names, tallies, samples, strict=True):
+        cells = [_cell(total(own)[metric].value, interval(drawn[metric])) for metric in metrics]
+        print(f"| {name} | {' | '.join(cells)} |")
+    for a, b in ((a, b) for a in range(len(names)) for b in range(a)):
+        tests = paired_tests(tallies[a], tallies[b], samples[a], samples[b])
+        cells = [
+            f"{_cell(test.difference, test.interval)}, p = {test.p:.4f}"
+            if (test := tests.get(metric))
+            else ""
+            for metric in metrics
+        ]
+        print(f"| {names[a]} - {names[b]} | {' | '.join(cells)} |", flush=True)
+
+
+def _cell(value: float | None, bounds: Interval | None) -> str:
+    return f"{value:.1f} [{bounds[0]:.1f}, {bounds[1]:.1f}]" if bounds else ""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--gum", required=True, metavar="DIR", help="a GUM checkout")
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="for models and predictions")
+    parser.add_argument("--runs", nargs="+", choices=RUNS, default=list(RUNS))
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="such as seed=1")
+    options = parser.parse_args()
+    torch.set_num_threads(1)
+    corpus, out = load_corpus(options.gum, relations="coarse"), options.out
+    easy_first = {}
+    for name in options.runs:
+        run(name, corpus, out, options.set)
+        if name == "top-down":
+            levels = {str(each): predictions(name, corpus.dev, out, each) for each in GRANULARITIES}
+            compare(levels, corpus.dev, TOP_DOWN_METRICS, "hirao")
+        else:
+            easy_first[name] = predictions(name, corpus.dev, out)
+    if easy_first:
+        compare(easy_first, corpus.dev, EASY_FIRST_METRICS, "li")
+
+
+if __name__ == "__main__":
+    main()
