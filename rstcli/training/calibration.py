@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rstcli.core.document import Document
+from rstcli.core.errors import listening
 from rstcli.core.settings import Algorithm, Granularity
 from rstcli.parsing.arrays import Floats, sigmoid
 from rstcli.parsing.protocols import Model
@@ -42,7 +43,8 @@ def outcomes(trials: Sequence[Trial]) -> tuple[dict[str, Floats], Floats]:
     """Each feature's value at every predicted node, and 1 where the node is right."""
     evidence = [each for trial in trials for each in trial.evidence if each]
     pairs = (pair for trial in trials for pair in zip(trial.parsed, trial.gold, strict=True))
-    right = [verdict for parsed, gold in pairs for verdict in correct_nodes(parsed, gold)]
+    with listening(lambda _: None):  # the scorer's advice is about the options of `rst eval`
+        right = [verdict for parsed, gold in pairs for verdict in correct_nodes(parsed, gold)]
     names = evidence[0] if evidence else ()
     features = {name: np.concatenate([each[name] for each in evidence]) for name in names}
     return features, np.array(right, dtype=np.float64)

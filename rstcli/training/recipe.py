@@ -89,7 +89,7 @@ def load_recipe(name: str, overrides: Sequence[str] = (), values: Mapping[str, A
             _assign(table, key, value)
         shared = {field.name: table.pop(field.name) for field in fields(Common) if field.name in table}
         common = from_table(Common, shared)
-        settings = from_table(import_module(TASK_MODULES[common.architecture]).Settings, table)
+        settings = from_table(import_module(TASK_MODULES[common.architecture]).Settings, table, beside=Common)
     return Recipe(path.stem, common, settings)
 
 

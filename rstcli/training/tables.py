@@ -30,15 +30,19 @@ Share = Annotated[float, Range(0, 1)]
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 
 
-def from_table(kind: type[T], table: Mapping[str, Any], prefix: str = "") -> T:
+def from_table(kind: type[T], table: Mapping[str, Any], prefix: str = "", beside: type | None = None) -> T:
     """Fields may be bool, int, float, str, a Literal, `tuple[X, ...]`, `X | None`, one of the ranges above,
-    or another dataclass, which is a section. A rule across fields is a UsageError from `__post_init__`."""
+    or another dataclass, which is a section. A rule across fields is a UsageError from `__post_init__`.
+
+    `beside` is a dataclass that took its own keys from the same table.
+    """
     assert is_dataclass(kind)
     types = get_type_hints(kind, include_extras=True)
     for key in table:
         if key not in types:
-            near = difflib.get_close_matches(key, types, 1)
-            remedy = f"did you mean {prefix}{near[0]}?" if near else f"choose from {', '.join(types)}"
+            known = [*get_type_hints(beside), *types] if beside else list(types)
+            near = difflib.get_close_matches(key, known, 1)
+            remedy = f"did you mean {prefix}{near[0]}?" if near else f"choose from {', '.join(known)}"
             raise UsageError(f"unknown key {prefix}{key}; {remedy}")
     values = {}
     for field in fields(kind):

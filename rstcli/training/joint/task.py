@@ -25,8 +25,8 @@ from rstcli.training.joint.examples import Example
 from rstcli.training.joint.labelling import soft_targets
 from rstcli.training.joint.losses import batch_losses
 from rstcli.training.joint.pool import Pool
-from rstcli.training.joint.settings import Optimiser, Settings
-from rstcli.training.joint.start import Start, from_encoder, from_model, same_inventory
+from rstcli.training.joint.settings import Batch, Optimiser, Settings
+from rstcli.training.joint.start import Start, from_encoder, from_model, relabel_network, same_inventory
 from rstcli.training.task import Job, Moment, Task
 
 _WORDS_AT_ONCE = {"cpu": 2_000, "cuda": 32_000}
@@ -40,21 +40,21 @@ def make_task(settings: Settings, job: Job) -> Task:
 class JointTask:
     def __init__(self, settings: Settings, job: Job, start: Start) -> None:
         self.settings, self.job, self.start = settings, job, start
-        shards = soft_targets(job)
-        if settings.batch.gold < 1 and not shards:
-            warn("the recipe expects --unlabelled text and a --teacher; it will learn from the trees alone")
-        if settings.batch.gold == 1 and settings.batch.late_gold in (None, 1) and shards:
-            warn("batch.gold is 1, so the soft targets go unused; lower it, as with --set batch.gold=0.1")
+        self.tokenizer = load_tokenizer(start.tokenizer)
+        own_labels = sorted({*job.corpus.labels, *self._kept_labels()})
+        self.network = start.build(own_labels)
+        frozen = settings.network.frozen_layers
+        self.encoder = UpperLayers(self.network, frozen) if frozen else WholeEncoder(self.network)
+
+        shards = soft_targets(job)  # it can take hours, so whatever else can fail comes first
+        _check_mixture(settings.batch, bool(shards))
         self.teachers = sorted({name for shard in shards for name in shard.teachers})
-        labels = {*job.corpus.labels, *self._kept_labels()}.union(*(shard.labels for shard in shards))
-        self.labels = tuple(sorted(labels))
+        self.labels = tuple(sorted(set(own_labels).union(*(shard.labels for shard in shards))))
+        relabel_network(self.network, own_labels, self.labels)
         self.pool = Pool(job.corpus.train, shards, self.labels, settings.batch, settings.variants)
         self.steps_per_epoch = math.ceil(len(self.pool) / settings.batch.documents)
 
-        self.tokenizer = load_tokenizer(start.tokenizer)
-        self.network = _placed(start.build(self.labels), job.device)
-        frozen = settings.network.frozen_layers
-        self.encoder = UpperLayers(self.network, frozen) if frozen else WholeEncoder(self.network)
+        _place(self.network, job.device)
         self.optimisers = [_optimiser(self.network, settings.optimiser)]
 
     def _kept_labels(self) -> Sequence[str]:
@@ -133,14 +133,22 @@ class JointTask:
         return facts
 
 
-def _placed(network: JointNetwork, device: str) -> JointNetwork:
+def _check_mixture(batch: Batch, has_soft_targets: bool) -> None:
+    wants_soft_targets = batch.gold < 1 or batch.late_gold not in (None, 1)
+    if wants_soft_targets and not has_soft_targets:
+        warn("the recipe expects --unlabelled text and a --teacher; it will learn from the trees alone")
+    if has_soft_targets and not wants_soft_targets:
+        warn("batch.gold is 1, so the soft targets go unused; lower it, as with --set batch.gold=0.1")
+
+
+def _place(network: JointNetwork, device: str) -> None:
     if device == "cuda":
         torch.backends.cuda.enable_cudnn_sdp(False)  # it can give NaN for padded batches in half precision
         if torch.cuda.is_bf16_supported(False):
             for module in network.modules():
                 if isinstance(module, Adapted):
                     module.base.bfloat16()  # frozen, so it needs no more precision than it is used in
-    return network.to(device)
+    network.to(device)
 
 
 def _optimiser(network: JointNetwork, settings: Optimiser) -> torch.optim.Optimizer:
