@@ -43,8 +43,8 @@ def split_by_meeting(corpus: Path, out: Path) -> dict[str, list[Document]]:
 
 def adapt(out: Path) -> float:
     """Gives the CPU-seconds of the whole command."""
-    paths = ["--train", out / "train", "--dev", out / "dev", "--out", out / "adapted"]
-    subprocess.run([sys.executable, "-m", "rstcli", "train", "adapt", "--resume", *paths], check=True)
+    paths = [f"--train={out / 'train'}", f"--dev={out / 'dev'}", f"--out={out / 'adapted'}"]
+    subprocess.run([sys.executable, "-m", "rstcli", "train", "adapt", *paths], check=True)
     return os.times().children_user + os.times().children_system
 
 
@@ -89,14 +89,15 @@ def compare(before: list[Document], after: list[Document], gold: list[Document])
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     options.add_argument("--corpus", type=Path, required=True, help="one annotation of RSTmulti's English")
-    options.add_argument("--out", type=Path, required=True, help="a folder for the splits and the model")
+    options.add_argument("--out", type=Path, required=True, help="a new folder for the splits and the model")
     arguments = options.parse_args()
     splits = split_by_meeting(arguments.corpus, arguments.out)
     print(f"Adapting took {adapt(arguments.out) / 60:.1f} CPU-minutes.")
     print(", ".join(f"{split}: {len(documents)} trees" for split, documents in splits.items()))
 
     fast, adapted, gold = Parser.load("fast"), Parser.load(arguments.out / "adapted"), splits["test"]
-    names, rows = usual_relations(fast, splits["train"]), {}
+    names = usual_relations(fast, splits["train"])
+    rows: dict[str, list[str]] = {}
     for input, texts in {"Plain text": [Document(d.text, d.id) for d in gold], "Given EDUs": gold}.items():
         before = [renamed(document, names) for document in fast.parse_many(texts)]
         compared = compare(before, list(adapted.parse_many(texts)), gold)

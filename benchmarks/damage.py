@@ -49,7 +49,7 @@ def main() -> None:
         "Lower case, no punctuation": [damaged(document, as_transcript) for document in dev],
         "Capitals": list(map(in_capitals, dev)),
     }
-    parser, rows = Parser.load(arguments.model), {}
+    parser, rows = Parser.load(arguments.model), dict[str, list[str]]()
     for name, gold in versions.items():
         parsed = list(parser.parse_many(document.text for document in gold))
         rows[name] = list(Trial("easy-first", "plain text", gold, parsed, []).figures().values())

@@ -1,6 +1,7 @@
 """The one training loop."""
 
 import math
+import re
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from rstcli.training.recipe import Run
 from rstcli.training.task import Moment, Task, Watcher
 
 _MOST_SKIPPED_IN_A_ROW = 10
+_OUT_OF_MEMORY = re.compile("out of memory|can't allocate memory")
 
 
 class Loop:
@@ -67,7 +69,15 @@ class Loop:
         moment = Moment(self.seed, self.standing.step, self.steps, self.task.steps_per_epoch)
         torch.manual_seed(int(np.random.SeedSequence([self.seed, moment.step, 1]).generate_state(1)[0]))
         self.task.network.train()
-        losses = self._gradients(moment)
+        try:
+            losses = self._gradients(moment)
+        except RuntimeError as error:
+            if not _OUT_OF_MEMORY.search(str(error)):
+                raise
+            raise RstError(
+                f"step {moment.step + 1} does not fit in the memory of the {self._device} device; "
+                "make the recipe's batches smaller (for the joint network, batch.words_at_once)"
+            ) from None
         factor, applied = self.task.rate(moment), True
         for optimiser, rates in zip(self.task.optimisers, self._rates, strict=True):
             for group, rate in zip(optimiser.param_groups, rates, strict=True):

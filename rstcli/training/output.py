@@ -15,6 +15,7 @@ from rstcli.training.versions import check_version
 
 RECORD = "training.json"
 FORMAT_KEY, FORMAT_VERSION = "rstcli_training", 1
+_FREE_TO_CHANGE = ("run.checkpoint_seconds", "batch.words_at_once")  # they suit a run to its machine
 
 
 @contextmanager
@@ -72,7 +73,7 @@ def write_record(out: Path, record: Mapping[str, Any]) -> None:
 def check_same_plan(out: Path, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
     """Keys that the older record lacks came with a later rst, whose defaults change nothing."""
     for key, value in json.loads(json.dumps(new)).items():
-        if old.get(key, value) != value and key != "run.checkpoint_seconds":
+        if old.get(key, value) != value and key not in _FREE_TO_CHANGE:
             change = "other trees" if key == "trees" else f"{key} = {json.dumps(old[key])}"
             raise UsageError(f"the run in {out} began with {change}; give the same again, or another --out")
 

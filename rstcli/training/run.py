@@ -106,7 +106,7 @@ def _dev_full(task: Task, job: Job) -> float:
 def _try_saved_model(config: ModelConfig, job: Job) -> list[Trial]:
     """Saving rounds the weights, so the scores to state are those of the folder, as `rst parse` loads it."""
     job.watcher.note("Scoring the saved model on dev.")
-    model = load_model([open_folder(job.out)], job.device, None)
+    model = load_model([open_folder(job.out)], job.device, torch.get_num_threads())
     trials = try_model(model, job.corpus.dev, config.algorithms, _inputs(config), config.granularities[0])
     for trial in trials:
         figures = "  ".join(f"{name} {figure}" for name, figure in trial.figures().items() if figure)

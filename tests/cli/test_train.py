@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 from sketches import sketch
-from tiny import DEV, STORED, TREES, write_recipe, write_trees
+from tiny import BERT, DEV, STORED, TREES, write_recipe, write_trees
 from typer.testing import CliRunner
 
 import rstcli
@@ -138,11 +138,26 @@ def test_teachers_label_text_once_and_the_soft_targets_serve_again(train, home, 
     assert weights_of(tmp_path / "a") == weights_of(tmp_path / "b") != weights_of(tmp_path / "c")
 
 
-def test_with_lora_the_folder_holds_only_the_adapters(train, model, tmp_path):
+def test_with_lora_the_folder_holds_only_the_adapters(train, tmp_path):
     assert train(tmp_path / "m", "--set", "network.lora=2", "--set", "export=true").exit_code == 0
     assert b"up.weight" in weights_of(tmp_path / "m")
     assert b"embeddings" not in weights_of(tmp_path / "m")
     assert rstcli.parse(replace(TREES[0], tree=None), model=tmp_path / "m").tree.size == 6
+
+
+def test_an_encoder_that_is_not_bert_is_tuned_whole_and_needs_its_folder_no_more(train, tmp_path):
+    from transformers import RobertaConfig, RobertaModel
+
+    recipe, sizes = (
+        write_recipe(tmp_path),
+        {key: BERT[key] for key in BERT if key.startswith(("num", "hidden", "inter"))},
+    )
+    RobertaModel(RobertaConfig(vocab_size=99, max_position_embeddings=34, **sizes)).save_pretrained(
+        tmp_path / "encoder"
+    )
+    assert train(tmp_path / "m", recipe=recipe).exit_code == 0
+    shutil.rmtree(tmp_path / "encoder")
+    assert rstcli.parse(TREES[0], model=tmp_path / "m").tree.size == 6
 
 
 def test_nothing_is_overwritten(train, model, tmp_path):

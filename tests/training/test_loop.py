@@ -88,6 +88,13 @@ def test_a_run_that_diverges_stops(tmp_path):
         Loop(Lines(spoiled=range(2, 99)), Run(steps=99), 0, tmp_path / "c").train()
 
 
+def test_running_out_of_memory_names_the_remedy(tmp_path):
+    task = Lines()
+    task.losses = lambda moment: [{"error": torch.empty(2**60, dtype=torch.uint8)}]
+    with pytest.raises(RstError, match=r"step 1 does not fit.*batches smaller"):
+        Loop(task, Run(steps=6), 0, tmp_path / "c").train()
+
+
 def test_each_epoch_deals_out_every_item_once_in_a_new_order():
     first, second = (
         [item for step in steps for item in Moment(0, step, 6, 3).share_of(10)]

@@ -7,6 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, UsageError, warn
@@ -85,7 +86,7 @@ def _label(job: Job, texts: list[str]) -> Iterator[Shard]:
     labels, names = folders[0].config.labels, [folder.config.name for folder in folders]
     _check_labels(job, labels)
     fingerprints = [folder.fingerprint() for folder in folders]
-    teacher = cache(partial(load_model, folders, job.device, None))
+    teacher = cache(partial(load_model, folders, job.device, torch.get_num_threads()))
     at_once = 1 if job.device == "cpu" else 32
     for number, first in enumerate(range(0, len(texts), TEXTS_IN_SHARD)):
         path, own = job.out / FOLDER / f"{number:05}{SUFFIX}", texts[first : first + TEXTS_IN_SHARD]

@@ -84,7 +84,8 @@ def from_encoder(wanted: Network) -> Start:
         sep=sep,
         **shape,
     )
-    least, most = 2 * settings.margin + 3, settings.encoder_settings.get("max_position_embeddings", 2**20)
+    positions = settings.encoder_settings.get("max_position_embeddings", 2**20)
+    least, most = 2 * settings.margin + 3, positions // 4 * 4  # RoBERTa states 514, and reserves two
     if not least <= settings.window <= most:
         raise UsageError(f"network.window must be from {least} to {most} with this margin and encoder")
     return Start(settings, folder / TOKENIZER)

@@ -14,7 +14,7 @@ from rstcli.networks.hub_encoder import Adapted
 from rstcli.networks.joint import JointNetwork
 from rstcli.parsing.language import seems_foreign
 from rstcli.parsing.protocols import Model
-from rstcli.parsing.windows import load_tokenizer, to_subwords, to_windows
+from rstcli.parsing.windows import Window, load_tokenizer, to_subwords, to_windows
 from rstcli.runtime.folder import TOKENIZER, ModelConfig
 from rstcli.runtime.joint_model import JointModel
 from rstcli.runtime.loading import runs_on_onnx
@@ -84,7 +84,7 @@ class JointTask:
         return batch_losses(self.network, self._words, self.pool.draw(moment, generator), generator, at_once)
 
     def _words(self, examples: Sequence[Example]) -> Tensor:
-        windows = []
+        windows: list[Window] = []
         for example in examples:
             subwords = to_subwords(self.tokenizer, example.words, example.layout)
             windows += to_windows(subwords, example.layout, self.start.settings.window_shape)
