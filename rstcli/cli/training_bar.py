@@ -52,5 +52,10 @@ class TrainingBar(Watcher):
         if stage not in self._stages:
             self._stages[stage] = self._bar.add_task(stage, completed=done, detail="")
         self._bar.update(
-            self._stages[stage], completed=done, total=total, detail=detail, visible=done < total
+            self._stages[stage],
+            completed=done,
+            total=total,
+            detail=detail,
+            visible=done < total,
+            refresh=done == total,
         )
