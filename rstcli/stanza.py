@@ -27,6 +27,9 @@ class _RstProcessor(Processor):  # type: ignore[misc]
         kind: Any = str(device).partition(":")[0]
         self._parser = Parser.load(config.get("model", "fast"), kind if kind in ("cuda", "mps") else "cpu")
 
+    def mark_inactive(self) -> None:
+        """stanza calls this before it reports that `tokenize` is missing. Nothing is loaded by then."""
+
     def process(self, doc: Any) -> Any:
         return self.bulk_process([doc])[0]
 

@@ -54,7 +54,7 @@ def test_stanza_users_get_a_tree_over_their_own_sentences(tmp_path):
 
     import rstcli.stanza  # noqa: F401
 
-    (tmp_path / "resources.json").write_text('{"en": {"tokenize": {}, "packages": {"default": {}}}}')
+    (tmp_path / "resources.json").write_text('{"en": {"tokenize": {"default": {}}, "packages": {"default": {}}}}')
     nlp = stanza.Pipeline(
         "en",
         dir=str(tmp_path),

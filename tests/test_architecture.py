@@ -20,7 +20,7 @@ MAY_IMPORT = {
     "networks": {"core", "parsing"},
     "runtime": {"core", "parsing", "networks"},
     "batch": {"core", "runtime"},
-    "training": {"core", "formats", "scoring", "parsing", "networks", "runtime"},
+    "training": {"core", "formats", "views", "scoring", "parsing", "networks", "runtime"},
 }
 DRAWS_ITSELF = ("document.py", "views")  # in a notebook, on demand
 

@@ -1,5 +1,6 @@
 """The `rst` command."""
 
+import gc
 import os
 from typing import Annotated
 
@@ -56,4 +57,7 @@ def rst(
 def main() -> None:
     # numpy does no heavy work here, and its BLAS would start a spinning thread for every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Documents are many small objects in no cycles, which the collector would keep searching in vain.
+    gc.freeze()
+    gc.set_threshold(50_000)
     app()

@@ -75,7 +75,7 @@ class Document:
         return self.text[self.edus[span[0]].start : self.edus[span[1] - 1].end]
 
     def to_nltk(self) -> Any:
-        """The tree as an `nltk.Tree`, labelled like the `brackets` format."""
+        """The binary tree as an `nltk.Tree`, labelled like the `brackets` format."""
         from nltk import Tree as NltkTree
 
         built = {(i, i + 1): NltkTree("EDU", edu.text.split()) for i, edu in enumerate(self.edus)}

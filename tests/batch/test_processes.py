@@ -53,6 +53,8 @@ def start():
 
     def start(*command, **options):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        # A shell makes its background jobs ignore Ctrl-C, and children would inherit that.
+        pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         started.append(subprocess.Popen(list(map(str, command)), text=True, start_new_session=True, **pipes))
         return started[-1]
 
