@@ -18,7 +18,7 @@ from rstcli.scoring.correct import correct_nodes
 from rstcli.training.corpus import read_trees
 
 ALGORITHMS: tuple[Algorithm, ...] = ("easy-first", "top-down")
-THRESHOLDS = (0.0, 0.3, 0.5, 0.7, 0.9)
+THRESHOLDS = (0.0, 0.3, 0.5, 0.7, 0.8)
 
 
 def gold_documents(gum: Path, split: str) -> list[Document]:

@@ -16,6 +16,12 @@ from rstcli.parsing.units import Units
 
 Evidence = Mapping[str, Floats]  # for each named feature, its value at each node
 
+# Clues weigh differently inside a sentence, and a label matters only on a span that is right.
+_PRODUCTS = [
+    *((clue, "in_sentence") for clue in ("label", "label_chance", "same_span", "log_edus")),
+    ("label", "same_span"),
+]
+
 
 @dataclass(frozen=True)
 class Calibrator:
@@ -48,6 +54,7 @@ def gather_evidence(
     features = {
         "bias": np.ones(len(steps)),
         "label": _logit(choices.probabilities),
+        "label_chance": choices.probabilities,
         "log_label": np.log(choices.probabilities),
         "same_span": other_cut >= 0,
         "same_cut": other_cut == cut,
@@ -64,7 +71,8 @@ def gather_evidence(
         "log_edges": np.log(certainty[start] * certainty[end]),
         "log_cut": np.log(certainty[cut]),
     }
-    return {name: np.asarray(values, dtype=np.float64) for name, values in features.items()}
+    evidence = {name: np.asarray(values, dtype=np.float64) for name, values in features.items()}
+    return evidence | {f"{first}*{second}": evidence[first] * evidence[second] for first, second in _PRODUCTS}
 
 
 def _reach_probabilities(splits: list[Step]) -> dict[tuple[int, int], float]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from tokenizers import Tokenizer
 
 from rstcli.core.errors import RstError
 from rstcli.parsing.arrays import Ints
-from rstcli.parsing.passage import GLUED
+from rstcli.parsing.passage import GLUED, PARAGRAPH
 
 
 @dataclass(frozen=True)
@@ -20,12 +21,14 @@ class WindowShape:
     margin: int  # subwords of context on each side of a window's core
     cls: int  # the ids of the framing subwords
     sep: int
+    slack: int = 0  # how far a core's edge may move to fall between sentences, where a thin margin is enough
 
 
 @dataclass(frozen=True)
 class Subwords:
     ids: Ints
     first: Ints  # each word's first subword
+    after_stops: Ints  # the first subwords of the words that follow `.`, `?` or `!` and a space
 
 
 @dataclass(frozen=True)
@@ -60,20 +63,31 @@ def to_subwords(tokenizer: Any, words: Sequence[str], layout: Ints) -> Subwords:
     word_starts = np.cumsum(lengths + spaced) - lengths
     subword_ends = np.array(encoding.offsets)[:, 1]
     first = np.searchsorted(subword_ends, word_starts, side="right").clip(max=len(subword_ends) - 1)
-    return Subwords(np.array(encoding.ids, dtype=np.int64), first)
+    after_stop = np.array([False, *(word in (".", "?", "!") for word in words[:-1])]) & spaced
+    return Subwords(np.array(encoding.ids, dtype=np.int64), first, first[after_stop])
 
 
 def to_windows(subwords: Subwords, layout: Ints, shape: WindowShape) -> Iterator[Window]:
-    """Windows of even size whose cores, one after another, hold every word once."""
+    """Windows of about even size whose cores, one after another, hold every word once."""
     total = len(subwords.ids)
     bits = np.zeros(total, dtype=np.int64)
     np.bitwise_or.at(bits, subwords.first, layout)
     room = shape.size - 2
-    count = 1 if total <= room else math.ceil(total / (room - 2 * shape.margin))
-    for number in range(count):
-        core = number * total // count, (number + 1) * total // count
+    count = 1 if total <= room else math.ceil(total / (room - 2 * (shape.margin + shape.slack)))
+    breaks = subwords.first[layout & PARAGRAPH > 0], subwords.after_stops
+    edges = [_nearest_break(number * total // count, breaks, shape.slack) for number in range(1, count)]
+    for core in pairwise([0, *edges, total]):
         start, end = max(core[0] - shape.margin, 0), min(core[1] + shape.margin, total)
         read = subwords.first[slice(*np.searchsorted(subwords.first, core))] - start + 1
         if len(read):
             ids = np.concatenate([[shape.cls], subwords.ids[start:end], [shape.sep]])
             yield Window(ids, np.pad(bits[start:end], 1), read)
+
+
+def _nearest_break(edge: int, breaks: Sequence[Ints], slack: int) -> int:
+    """A place within `slack` of the edge, from the first kind of break that has one; or else the edge."""
+    for places in breaks:
+        near = places[slice(*np.searchsorted(places, (edge - slack, edge + slack + 1)))]
+        if len(near):
+            return int(near[np.abs(near - edge).argmin()])
+    return edge

@@ -1,7 +1,7 @@
 """The joint network as a `Model`, over an engine that runs its stages with ONNX Runtime or with torch."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -36,6 +36,7 @@ class JointSettings:
     margin: int
     cls: int
     sep: int
+    onnx_windows: Mapping[str, int] | None = None  # a cheaper `size`, `margin` and `slack` for the int8 path
 
     @classmethod
     def of(cls, folder: ModelFolder) -> "JointSettings":
@@ -85,9 +86,13 @@ class JointModel:
     engine: Engine
 
     @classmethod
-    def of(cls, folder: ModelFolder, engine: Engine) -> "JointModel":
+    def of(
+        cls, folder: ModelFolder, engine: Engine, windows: Mapping[str, int] | None = None
+    ) -> "JointModel":
+        """`windows` overrides parts of the shape that the model was trained with."""
         tokenizer = load_tokenizer(tokenizer_path(folder))
-        return cls(folder.config.labels, tokenizer, JointSettings.of(folder).window_shape, engine)
+        shape = replace(JointSettings.of(folder).window_shape, **(windows or {}))
+        return cls(folder.config.labels, tokenizer, shape, engine)
 
     def read(self, passages: Sequence[Passage]) -> "JointReading":
         windows = [

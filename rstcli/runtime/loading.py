@@ -6,7 +6,7 @@ from rstcli.parsing.ensemble import Ensemble
 from rstcli.parsing.protocols import Model
 from rstcli.runtime.devices import usable_cores
 from rstcli.runtime.folder import GRAPHS, ModelFolder
-from rstcli.runtime.joint_model import JointModel, tokenizer_path
+from rstcli.runtime.joint_model import JointModel, JointSettings, tokenizer_path
 
 
 def runs_on_onnx(folder: ModelFolder) -> bool:
@@ -31,7 +31,8 @@ def _load_one(folder: ModelFolder, device: str, threads: int | None) -> Model:
     if device == "cpu" and runs_on_onnx(folder):
         from rstcli.runtime.onnx_engine import OnnxEngine
 
-        return JointModel.of(folder, OnnxEngine(folder, threads or usable_cores()))
+        engine = OnnxEngine(folder, threads or usable_cores())
+        return JointModel.of(folder, engine, JointSettings.of(folder).onnx_windows)
     if threads:
         import torch
 

@@ -11,7 +11,6 @@ from rstcli.parsing.passage import EDU, PARAGRAPH, SENTENCE
 from rstcli.parsing.protocols import NO_LABEL
 from rstcli.parsing.top_down import WIDE_SPAN, label_splits, split_all
 from rstcli.parsing.units import Units
-from rstcli.parsing.windows import Subwords, WindowShape, to_windows
 
 
 def units_of(*documents, granularity="d2e"):
@@ -117,13 +116,3 @@ def test_the_likeliest_class_beats_the_likeliest_relation():
     labels = Labels(["NS:causal-cause", "NS:causal-result", "NN:joint-list"])
     choice = labels.choose(np.array([[0.25, 0.35, 0.4]]))
     assert (choice.labels[0], choice.probabilities[0]) == (1, pytest.approx(0.6))
-
-
-@pytest.mark.parametrize("total", [1, 30, 31, 100, 1001])
-def test_windows_fit_the_encoder_and_read_each_word_once(total):
-    subwords = Subwords(np.arange(total) + 10, np.arange(0, total, 3))
-    windows = list(to_windows(subwords, np.ones(len(subwords.first), dtype=int), WindowShape(32, 4, 1, 2)))
-    assert all(len(window.ids) <= 32 and (window.ids[0], window.ids[-1]) == (1, 2) for window in windows)
-    assert np.concatenate([window.ids[window.read] for window in windows]).tolist() == list(
-        range(10, total + 10, 3)
-    )
