@@ -20,7 +20,12 @@ def main() -> None:
     package = Path(rstcli.__file__).parent
     assert package.is_relative_to(sys.prefix), package
     assert "CC-BY-NC-SA-4.0" in metadata.metadata("rstcli")["License-Expression"]
-    for name in ("py.typed", "models/fast/README.md", "models/accurate/weights.safetensors", "models/recipes/adapt.toml"):
+    for name in (
+        "py.typed",
+        "models/fast/README.md",
+        "models/accurate/weights.safetensors",
+        "models/recipes/adapt.toml",
+    ):
         assert (package / name).is_file(), name
     for command, expected in {"parse": "adversative-concession", "view": "<script"}.items():
         result = CliRunner().invoke(app, [command], input="Although it rained, we went out.")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document
-from rstcli.core.errors import RstError, located
+from rstcli.core.errors import located
 from rstcli.core.relations import Scheme, relabel
 from rstcli.core.settings import (
     MAX_WORDS,
@@ -88,24 +88,28 @@ class Parser:
         texts: Iterable[str | Document],
         settings: Settings,
     ) -> Iterator[Document]:
-        folders = self._pipeline.folders
-        settings = settle(folders, settings)
+        settings = settle(self._pipeline.folders, settings)
         batch: list[Document] = []
         words = 0
-        for number, text in enumerate(texts, 1):
-            document = _as_document(text)
+        admitted = self._admitted(texts, settings)
+        while True:
             try:
-                with located(document.id or f"text {number}"):
-                    admit(document, folders, settings)
-            except RstError:
-                yield from stage(batch, settings) if batch else ()  # the texts before it are not lost
+                batch.append(next(admitted))
+            except Exception as ending:  # the texts before a bad one are not lost
+                yield from stage(batch, settings) if batch else ()
+                if isinstance(ending, StopIteration):
+                    return
                 raise
-            batch.append(document)
-            words += count_words(document)
+            words += count_words(batch[-1])
             if words > self._pipeline.batch_words:
                 yield from stage(batch, settings)
                 batch, words = [], 0
-        yield from stage(batch, settings) if batch else ()
+
+    def _admitted(self, texts: Iterable[str | Document], settings: Settings) -> Iterator[Document]:
+        for number, document in enumerate(map(_as_document, texts), 1):
+            with located(document.id or f"text {number}"):
+                admit(document, self._pipeline.folders, settings)
+            yield document
 
 
 def parse(text: str | Document, *, algo: Algorithm | None = None, model: ModelNames = "fast") -> Document:

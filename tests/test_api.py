@@ -29,6 +29,14 @@ def test_parse_many_is_lazy_and_keeps_what_came_before_a_bad_text(parser):
         next(results)
 
 
+def test_a_batch_is_not_lost_when_reading_the_next_text_fails(parser, cases, monkeypatch):
+    monkeypatch.setattr(parser._pipeline, "batch_words", 1000)
+    results = parser.parse_many(rstcli.read(cases / "02_batch"))
+    assert [next(results).id, next(results).id] == ["a_good", "b_one_word"]
+    with pytest.raises(rstcli.RstError, match="c_blank"):
+        next(results)
+
+
 def test_wrong_arguments_are_named(parser):
     with pytest.raises(rstcli.RstError, match="unknown algo 'bottom-up'"):
         parser.parse("We left.", algo="bottom-up")
@@ -54,7 +62,9 @@ def test_stanza_users_get_a_tree_over_their_own_sentences(tmp_path):
 
     import rstcli.stanza  # noqa: F401
 
-    (tmp_path / "resources.json").write_text('{"en": {"tokenize": {"default": {}}, "packages": {"default": {}}}}')
+    (tmp_path / "resources.json").write_text(
+        '{"en": {"tokenize": {"default": {}}, "packages": {"default": {}}}}'
+    )
     nlp = stanza.Pipeline(
         "en",
         dir=str(tmp_path),

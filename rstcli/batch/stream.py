@@ -35,7 +35,7 @@ def choose_runner(
     sizes = feed.preview(WORDS_WORTH_A_GPU)
     if not sizes:
         return None
-    words = sum(sizes) if feed.ended else max(sum(sizes), WORDS_WORTH_A_GPU)
+    words = sum(sizes)
     job = replace(job, device=choose_device(job.device, worth_a_gpu=worth_a_gpu(folders, words)))
     alone = feed.ended and (len(sizes) == 1 or (jobs is None and words < _WORDS_WORTH_WORKERS))
     # A model that needs torch may take gigabytes, so it is copied only on request.

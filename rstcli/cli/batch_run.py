@@ -123,7 +123,7 @@ class BatchRun:
             settings,
             self.job.segment_only,
             output.format.name,
-            output.options,
+            output.options if output.format.name == "tree" else output.options.heads,
             output.relations,
         )
         return digest(repr(options).encode())

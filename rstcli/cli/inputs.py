@@ -1,5 +1,6 @@
 """A command's input documents."""
 
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import typer
 
 from rstcli.cli.report import BAD_USAGE, Report
-from rstcli.core.errors import RstError
+from rstcli.core.errors import RstError, UsageError
 from rstcli.formats.base import ReadOptions
 from rstcli.formats.sources import Item, Source, find_sources, read_source
 
@@ -34,8 +35,10 @@ class InputFiles:
         for found in find_sources(inputs or ["-"], options, trees_only=trees_only, leave_out=leave_out):
             if isinstance(found, RstError):
                 report.error(found)
-            else:
+            elif not _is_stdout(found):
                 self.sources.append(found)
+            elif found.path in (inputs or ["-"]):
+                raise UsageError(f"{found.name} is also where the output is redirected; choose another name")
 
     def __iter__(self) -> Iterator[Item]:
         for source in self.sources:
@@ -44,3 +47,13 @@ class InputFiles:
                     self.report.error(item)
                 else:
                     yield item
+
+
+def _is_stdout(source: Source) -> bool:
+    """After `rst parse . > trees.jsonl` the folder holds the output, and reading that would never end."""
+    try:
+        return source.can_be_read_twice and os.path.samestat(
+            Path(source.path).stat(), os.fstat(sys.stdout.fileno())
+        )
+    except (OSError, ValueError):
+        return False

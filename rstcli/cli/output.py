@@ -24,6 +24,10 @@ def choose_format(to: str | None, output: str | None, readable: str = "tree") ->
     """`--to`, else the suffix of `-o`, else JSON, or the `readable` format on a terminal."""
     if to:
         return registry.writable(to)
+    if output and output.lower().endswith((".html", ".svg")):
+        raise UsageError(
+            f"`rst view` makes pages and pictures; use it for {output}, or name a format with --to"
+        )
     if output and not is_folder(output) and (format := registry.by_suffix(PurePath(output))):
         return registry.writable(format.name)
     return registry.writable(readable if on_terminal(output) else "json")

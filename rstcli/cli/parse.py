@@ -74,6 +74,10 @@ def parse(
     """
     with reporting(quiet) as report:
         format = choose_format(to, output)
+        if not format.holds_tree:
+            report.warning(
+                f"the {format.name} format leaves out the tree; --to names another, such as tree or json"
+            )
         files = InputFiles(context, inputs, ReadOptions(from_, encoding, text_field), report, output=output)
         with writing(files, output, format, heads, relations) as out:
             from rstcli.batch.job import Job

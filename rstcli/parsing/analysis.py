@@ -76,8 +76,10 @@ class Analysis:
             decoding.steps, decoding.choices.labels.tolist(), confidences, owners.tolist(), strict=True
         )
         for (start, cut, end, _), label, confidence, owner in labelled:
-            first, pair = bounds[owner], self.labels.pairs[label]
-            nodes[owner].append(Node(start - first, cut - first, end - first, *pair, confidence=confidence))
+            first, (nuclearity, relation) = bounds[owner], self.labels.pairs[label]
+            nodes[owner].append(
+                Node(start - first, cut - first, end - first, nuclearity, relation, confidence=confidence)
+            )
         return [
             replace(document, tree=flatten_chains(Tree(own)), secondary_edges=(), signals=())
             for document, own in zip(self.segmented, nodes, strict=True)

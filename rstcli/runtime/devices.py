@@ -10,14 +10,17 @@ from rstcli.core.errors import UsageError
 from rstcli.core.settings import Device, check_choice
 
 
-def choose_device(device: Device, *, worth_a_gpu: bool = True) -> str:
+def choose_device(device: Device, *, worth_a_gpu: bool = True) -> Device:
     """`cpu`, `cuda` or `mps`. Loads torch only if a GPU may be used."""
     check_choice("device", device, Device)
     if device == "cpu" or (device == "auto" and not (worth_a_gpu and gpu_may_be_present())):
         return "cpu"
     import torch
 
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    present: dict[Device, bool] = {
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+    }
     if device == "auto":
         return next((name for name, found in present.items() if found), "cpu")
     if not present[device]:

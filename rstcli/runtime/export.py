@@ -148,7 +148,8 @@ def _placeholder(weight: onnx.ValueInfoProto) -> onnx.TensorProto:
 def _strip(model: onnx.ModelProto) -> None:
     """Drop the exporter's notes, which hold local paths, and the shapes that it inferred."""
     graph = model.graph
-    for part in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    parts: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for part in parts:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
     graph.ClearField("value_info")

@@ -99,9 +99,8 @@ def open_folder(path: Path) -> ModelFolder:
             raise RstError(
                 f"the model's format is version {version}, and this rst reads {FORMAT_VERSION}; upgrade rst"
             )
-        config = ModelConfig(
-            **{key: tuple(value) if isinstance(value, list) else value for key, value in fields.items()}
-        )
+        fields |= {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
+        config = ModelConfig(**fields)
         check_choice("architecture", config.architecture, Architecture)
         if not config.labels or not all(map(_LABEL.fullmatch, config.labels)):
             raise RstError(f"the labels in {CONFIG} should read like NS:cause")

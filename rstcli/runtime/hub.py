@@ -63,21 +63,22 @@ def _fetch(name: str, revision: str | None, needed: list[str], optional: list[st
     if folder := _cached(name, revision, needed):
         return folder
     from huggingface_hub import errors, snapshot_download, utils
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     utils.logging.set_verbosity(logging.CRITICAL)
     try:
-        with utils.disable_progress_bars():
+        with disable_progress_bars():
             files = snapshot_download(name, revision=revision, allow_patterns=needed + optional, dry_run=True)
         if missing := set(needed) - {file.filename for file in files}:
             raise RstError(f"{name} on the hub has no {' or '.join(sorted(missing))}")
-        size = sum(file.file_size for file in files if file.will_download)
+        size = sum(file.file_size or 0 for file in files if file.will_download)
         _log.warning(
             "Downloading %s (%s), once.",
             name,
             f"{size / 1e9:.1f} GB" if size > 1e9 else f"{size / 1e6:.0f} MB",
         )
         if not _log.isEnabledFor(logging.WARNING):
-            utils.disable_progress_bars()
+            disable_progress_bars()
         # The needed files come last, so that finding them in the cache means that the download finished.
         for patterns in ([file.filename for file in files if file.filename not in needed], needed):
             folder = Path(snapshot_download(name, revision=revision, allow_patterns=patterns))

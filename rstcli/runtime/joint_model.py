@@ -114,7 +114,9 @@ class JointReading:
         step = self.engine.rows_at_once
         pieces = [self.words[at : at + step + 1] for at in range(0, len(self.words) - 1, step)]
         scores = [softmax(self.engine.mark_scores(piece[:-1], piece[1:])) for piece in pieces]
-        return np.concatenate([np.float32([[0, 0, 1]]), *scores])  # the first word starts a sentence
+        return np.concatenate(
+            [np.array([[0, 0, 1]], np.float32), *scores]
+        )  # the first word starts a sentence
 
     def scorers(self, units: Units) -> Scorers:
         boundaries, step = units.boundaries(), self.engine.rows_at_once // 8  # an EDU has about 8 words

@@ -37,7 +37,7 @@ def weight_in_form(weights: Weights, name: str) -> np.ndarray:
             matrix = weights.integers(parameter)[0].T
             return np.frombuffer(matrix.tobytes().translate(_NARROWED), np.int8).reshape(matrix.shape)
         case "int7_scale":
-            return weights.integers(parameter)[1][:, 0] / np.float32(_NARROWING)
+            return np.asarray(weights.integers(parameter)[1][:, 0] / np.float32(_NARROWING))
     return weights.floats(name)
 
 

@@ -53,6 +53,8 @@ def admit(document: Document, folders: Sequence[ModelFolder], settings: Settings
     """Refuse a document that cannot be parsed, and warn of one that will be parsed badly."""
     if not document.text or document.text.isspace():
         raise RstError("it is empty: there is no text to work on")
+    if blank := [number for number, edu in enumerate(document.edus, 1) if not edu.text.strip()]:
+        raise RstError(f"EDU {blank[0]} is empty; remove it")
     if len(document.text) > 2 * settings.max_words and (words := count_words(document)) > settings.max_words:
         raise RstError(
             f"it has {words:,} words, over the limit of {settings.max_words:,}; "
@@ -67,7 +69,13 @@ class Pipeline:
 
     def __init__(self, folders: Sequence[ModelFolder], device: str, threads: int | None = None) -> None:
         self.folders, self.device, self._threads = folders, device, threads
-        self.model = load_model(folders, device, threads)
+        try:
+            self.model = load_model(folders, device, threads)
+        except RuntimeError as error:
+            if device == "cpu":
+                raise
+            cause = str(error).partition("\n")[0]
+            raise RstError(f"the model does not load on {device} ({cause}); use --device cpu") from None
         # On a CPU batches gain nothing, and a document parsed alone cannot depend on its neighbours.
         self.batch_words = 0 if device == "cpu" else GPU_BATCH_WORDS
 
@@ -77,14 +85,15 @@ class Pipeline:
     def parse(self, documents: Sequence[Document], settings: Settings) -> list[Document]:
         try:
             return self._parse(documents, settings)
-        except RuntimeError as error:
-            if "out of memory" not in str(error):
+        except (RuntimeError, MemoryError) as error:
+            if isinstance(error, RuntimeError) and "out of memory" not in str(error):
                 raise
             if len(documents) == 1:
-                raise RstError(
-                    f"it does not fit in the memory of the {self.device} device; try --device cpu"
-                ) from None
-        self.batch_words //= 2
+                remedy = "split it, or use fewer --jobs" if self.device == "cpu" else "try --device cpu"
+                raise RstError(f"it does not fit in the memory of the {self.device}; {remedy}") from None
+        self.batch_words = min(
+            self.batch_words, max(sum(map(count_words, documents)) // 2, GPU_BATCH_WORDS // 16)
+        )
         half = len(documents) // 2
         return self.parse(documents[:half], settings) + self.parse(documents[half:], settings)
 

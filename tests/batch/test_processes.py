@@ -142,3 +142,11 @@ def test_a_cluster_gives_the_same_answers_though_a_worker_is_killed(start, corpu
         assert [first, *process.stdout] == expected
         assert (process.wait(), process.stderr.read()) == (0, "")
         workers[1].kill()
+
+
+def test_output_redirected_into_the_input_folder_is_not_read(start, tmp_path):
+    (tmp_path / "a.txt").write_text("We left.")
+    with (tmp_path / "trees.jsonl").open("w") as output:
+        process = start(*RST, tmp_path, stdout=output)
+        assert (process.wait(), process.stderr.read()) == (0, "")
+    assert [document.id for document in rstcli.read(tmp_path / "trees.jsonl")] == ["a"]

@@ -21,10 +21,11 @@ def identities(folder):
     return {path.stem: (path.stat().st_ino, path.stat().st_mtime_ns) for path in folder.rglob("*.json")}
 
 
-def test_resume_does_exactly_what_is_missing_or_stale(rst, corpus, tmp_path):
+def test_resume_does_exactly_what_is_missing_or_stale(rst, corpus, tmp_path, monkeypatch):
     out = tmp_path / "out"
     rst("parse", corpus, "-o", f"{out}/")
     before = identities(out)
+    monkeypatch.setenv("COLUMNS", "123")  # no part of JSON
     (out / "a.json").unlink()
     (corpus / "b.txt").write_text("It changed.")
     (out / "more" / "c.json").write_text("{")

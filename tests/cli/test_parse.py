@@ -146,3 +146,15 @@ def test_json_records_keep_their_ids_and_other_keys(rst):
     first, last = map(json.loads, result.stdout.splitlines())
     assert (first["id"], first["meta"], last["id"]) == ("7", {"year": 1999}, "stdin-3")
     assert "stdin, line 2" in result.stderr
+
+
+def test_a_deeply_nested_record_is_one_bad_document(rst):
+    lines = [f'{{"text": "We left.", "x": {"[" * depth}{"]" * depth}}}' for depth in (600, 50)]
+    result = rst("parse", input="\n".join(lines))
+    assert (result.exit_code, result.stdout.count("\n")) == (1, 1)
+    assert "nested more than 100 deep" in result.stderr
+
+
+def test_an_output_name_that_would_lose_the_tree_is_pointed_out(rst, tmp_path):
+    assert "leaves out the tree" in rst("parse", "-o", tmp_path / "a.txt", input=TEXT).stderr
+    assert "rst view" in rst("parse", "-o", tmp_path / "a.html", input=TEXT).stderr

@@ -61,6 +61,7 @@ def cut_everywhere(document):
             textwrap.fill(f"{n}. {each}", 50, subsequent_indent="   ") for n, each in enumerate(PARAGRAPHS, 1)
         ),
         "\n\n---\n\n".join(PARAGRAPHS),
+        CLEAN.replace("the corner", "[the corner][Map]") + "\n\n[map]: https://example.org",
         CLEAN.replace("Nobody was told why.", "## Nobody was told why. ##"),
         CLEAN.replace("the corner", '[the corner](https://example.org/a_(b)?c=1 "Map")'),
         CLEAN.replace("last winter", "**last *winter***").replace("rent", "_rent_").replace("sea", "`sea`"),
@@ -73,7 +74,7 @@ def test_text_as_people_save_it_reads_like_clean_text(saved):
 
 def test_one_wrapped_paragraph_stays_one_at_any_width():
     paragraph = " ".join(PARAGRAPHS * 3)
-    for width in range(30, 121):
+    for width in range(30, 200, 3):
         assert seen(textwrap.fill(paragraph, width)) == seen(paragraph), width
 
 
@@ -86,6 +87,13 @@ def test_one_wrapped_paragraph_stays_one_at_any_width():
         ("# Title\nText under it.\n\nYou need:\n- eggs\n- flour", "Title Text You eggs flour"),
         ("Title\n=====\nText under it.", "Title Text"),
         ("First.\n\nShe was born on May\n12. Nobody came.", "First She"),
+        ("- They relied on Roe\n  v. Wade in this\n- They lost", "They They"),
+        ("First.\n\nSee Smith et al.\np. 12 and later.", "First See"),
+        ("First.\n\nShe turned\n21. Then she left, aged\n22. Nobody knew.", "First She"),
+        ("Steps\ni. wash\nii. dry\n   a) slowly\n   b) well\niii. fold", "Steps wash dry slowly well fold"),
+        ("First.\n\nIt would end and the\n\fjury would go home.\n\n\fNext page.", "First It Next"),
+        ("hey are you coming tonight\nyeah i think so but not sure\nok", "hey yeah ok"),
+        ("Ann: hi\nBob: are you coming\nbecause we wait\nAnn: yes", "Ann Bob Ann"),
     ],
 )
 def test_messages_headings_and_items_start_paragraphs(text, expected):
@@ -102,7 +110,16 @@ def test_the_mode_overrides_the_guess():
 
 
 @pytest.mark.parametrize(
-    "text", ["2 * 3 * 4", "snake_case_name", "a [bold] claim [1][2]", "``so'' he said", "#1 fan"]
+    "text",
+    [
+        "2 * 3 * 4",
+        "snake_case_name",
+        "a [bold] claim [1][2]",
+        "``so'' he said",
+        "#1 fan",
+        "[sic][my stress]",
+        "[Smith](2020)",
+    ],
 )
 def test_what_only_resembles_markup_is_shown(text):
     assert "".join(seen(text)[0]) == text.replace(" ", "")

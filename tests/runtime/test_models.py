@@ -114,3 +114,14 @@ def test_a_named_device_that_is_missing_is_an_error(rst, monkeypatch):
     result = rst("parse", "--device", "cuda", input=TEXT)
     assert (result.exit_code, result.stdout) == (2, "")
     assert "cuda is not available" in result.stderr
+
+
+def test_a_gpu_that_is_already_full_gets_one_line(rst, monkeypatch):
+    def full(*arguments):
+        raise RuntimeError("CUDA error: out of memory\nMore advice")
+
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    monkeypatch.setattr("rstcli.runtime.pipeline.load_model", full)
+    result = rst("parse", "--device", "cuda", input=TEXT)
+    assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
+    assert "out of memory); use --device cpu" in result.stderr

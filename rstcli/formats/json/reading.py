@@ -15,12 +15,16 @@ from rstcli.formats.json.writing import VERSION
 from rstcli.formats.plain import line_at, listed, quoted
 
 _KEYS = {"rstcli", "id", "edus", "nodes", "secondary_edges", "signals", "tokens", "meta", "parser"}
+_DEEPEST = 100
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SPACE = re.compile(r"\s*")
 
 
 def read(source: str, options: ReadOptions) -> Document:
     fields = Fields(_parse(source), "the document")
+    _check_depth(
+        {key: value for key, value in fields.values.items() if key not in _KEYS - {"meta", "parser"}}
+    )
     version = fields.number("rstcli", 1)
     if version and version > VERSION:
         raise RstError(
@@ -53,6 +57,16 @@ def _parse(source: str) -> Any:
         raise RstError(f"it is not valid JSON: {cause} at column {error.colno}", line) from None
     except (ValueError, RecursionError):
         raise RstError("its JSON has a number too long or nesting too deep to read") from None
+
+
+def _check_depth(passed_through: Any) -> None:
+    """Writing and pickling recurse, so what is only carried along must be shallow."""
+    level = [passed_through]
+    for _ in range(_DEEPEST):
+        parts = (each.values() if type(each) is dict else each for each in level)
+        if not (level := [inner for part in parts for inner in part if type(inner) in (dict, list)]):
+            return
+    raise RstError(f"its JSON is nested more than {_DEEPEST} deep; flatten it")
 
 
 def _others(fields: Fields, known: set[str]) -> dict[str, Any]:

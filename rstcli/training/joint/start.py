@@ -70,7 +70,7 @@ def from_encoder(wanted: Network) -> Start:
     folder = fetch_encoder(name, revision)
     if missing := [file for file in (CONFIG, ENCODER_WEIGHTS, TOKENIZER) if not (folder / file).is_file()]:
         raise RstError(f"an encoder's folder needs {' and '.join(missing)}", source=name)
-    shape = {
+    shape: dict[str, Any] = {
         key: default if getattr(wanted, key) is None else getattr(wanted, key)
         for key, default in _SHAPE.items()
     }
