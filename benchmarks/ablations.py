@@ -2,8 +2,8 @@
 
     python benchmarks/ablations.py --gum GUM --out DIR
 
-Each run is a shipped recipe with the overrides below. None sees dev: the last step is kept. A second call goes
-on where the first stopped. The predictions are left in DIR, for `rst eval`.
+Each run is a shipped recipe with the overrides below. None sees dev: the last step is kept. A second call
+goes on where the first stopped. The predictions are left in DIR, for `rst eval`.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import torch
@@ -18,6 +19,7 @@ import torch
 import rstcli
 from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document
+from rstcli.core.errors import listening
 from rstcli.core.files import write_whole
 from rstcli.core.settings import Granularity
 from rstcli.runtime.features.cache import Cache
@@ -36,17 +38,17 @@ from rstcli.training.task import Job, Watcher
 SHARED = """
     features.encoder=sentence-transformers/all-MiniLM-L6-v2 features.encoder_revision=
     features.encoder_layers=[3] features.encoder_components=64
-    network.dropout=0.1 network.label_size=64
-    run.epochs=14 run.keep=last run.patience=0 optimiser.rate_decay=0.88
+    run.keep=last run.patience=0
 """
 EASY_FIRST = """
     features.pos=false features.syntax=false
     network.type_size=8 network.word_size=32 network.edu_size=24 network.state_size=24 network.merge_size=16
-    optimiser.rate=0.012 optimiser.accumulation=1 oracle.states=32
+    network.label_size=64 network.dropout=0.1 oracle.states=32
+    run.epochs=14 optimiser.rate=0.012 optimiser.rate_decay=0.88 optimiser.accumulation=1
 """
 TOP_DOWN = """
-    network.lstm_size=24 network.lstm_layers=1 network.split_size=32
-    optimiser.rate=0.008 optimiser.batches=60
+    network.lstm_size=24 network.lstm_layers=1 network.split_size=32 network.label_size=96 network.dropout=0
+    run.epochs=12 optimiser.rate=0.002 optimiser.rate_decay=0.97 optimiser.batches=80
 """
 RUNS = {
     "left": ("easy-first-paper", f"{EASY_FIRST} oracle.sampling=left oracle.dynamic=false"),
@@ -74,7 +76,8 @@ def run(name: str, corpus: Corpus, out: Path, overrides: Sequence[str]) -> None:
     recipe, own = RUNS[name]
     settings = [*SHARED.split(), *own.split(), f"features.cache={out / 'cache'}", *overrides]
     job, began = Job(replace(corpus, dev=()), out / name, watcher=Log()), time.process_time()
-    train(load_recipe(recipe, settings), job, resume=True)
+    with listening(job.watcher.note):
+        train(load_recipe(recipe, settings), job, resume=True)
     job.watcher.note(f"{name}: trained in {(time.process_time() - began) / 60:.1f} CPU-minutes")
 
 
@@ -102,7 +105,7 @@ def compare(
     for name, own, drawn in zip(names, tallies, samples, strict=True):
         cells = [_cell(total(own)[metric].value, interval(drawn[metric])) for metric in metrics]
         print(f"| {name} | {' | '.join(cells)} |")
-    for a, b in ((a, b) for a in range(len(names)) for b in range(a)):
+    for b, a in combinations(range(len(names)), 2):
         tests = paired_tests(tallies[a], tallies[b], samples[a], samples[b])
         cells = [
             f"{_cell(test.difference, test.interval)}, p = {test.p:.4f}"

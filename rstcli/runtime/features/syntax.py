@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ class Stanza:
         self._tagging = ["tokenize", "pos", *["lemma"] * syntax]
         self.pipeline = _load(language, package, [*self._tagging, *["depparse"] * syntax], device)
         self._heard: list[Tensor] = []
+        self._listening = Lock()  # threads may share a model
         if syntax:
             self._listen(self.pipeline.processors["depparse"].trainer.model)
         digest = hashlib.sha256()
@@ -62,9 +64,10 @@ class Stanza:
         """One sentence at a time, because the parser reorders a batch."""
         from stanza import Document
 
-        self._heard.clear()
-        self.pipeline.processors["depparse"].process(Document([sentence.to_dict()]))
-        return torch.cat(self._heard, -1)[0, 1:].half().cpu().numpy()  # place 0 is the root's
+        with self._listening:
+            self._heard.clear()
+            self.pipeline.processors["depparse"].process(Document([sentence.to_dict()]))
+            return torch.cat(self._heard, -1)[0, 1:].half().cpu().numpy()  # place 0 is the root's
 
 
 def tags_of(arrays: Arrays) -> list[str]:

@@ -19,7 +19,8 @@ TREES = [
     ),
     (
         "(SN:context (NN:joint [Night fell.] (NN:joint [Owls woke.] [Bats flew.]))"
-        " (NS:elaboration (SN:cause [As it was cold,] (NN:joint [we lit a fire] [and sang.])) [It was fun.]))",
+        " (NS:elaboration (SN:cause [As it was cold,] (NN:joint [we lit a fire] [and sang.]))"
+        " [It was fun.]))",
         [1, 1, 1, 2, 2, 2, 3],
     ),
     (

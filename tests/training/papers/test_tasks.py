@@ -29,13 +29,20 @@ def gradients(task, step=0):
     return torch.cat([p.grad.flatten() for p in task.network.parameters() if p.grad is not None])
 
 
-@pytest.mark.parametrize(
-    "oracle", [["oracle.sampling=left"], [], ["oracle.dynamic=true", "oracle.static_epochs=10"]]
-)
+@pytest.mark.parametrize("oracle", [[], ["oracle.dynamic=true", "oracle.static_epochs=10"]])
 def test_easy_first_overfits_a_few_trees(train, documents, tmp_path, oracle):
     assert train("easy-first-paper", *oracle, steps=70).exit_code == 0
     parsed = rstcli.Parser.load(tmp_path / "model").parse_many(documents)
     assert list(map(shape_of, parsed)) == list(map(shape_of, documents))
+
+
+def test_left_sampling_fits_the_one_order_of_merges_that_it_sees(make_task, tmp_path):
+    """A parse may take good merges in another order, and so reach states that were never learned."""
+    torch.manual_seed(0)
+    loop = Loop(make_task("easy-first-paper", "oracle.sampling=left"), Run(steps=70), 0, tmp_path / "none")
+    losses = [sum(loop.step().values()) for _ in range(loop.steps)]
+    assert losses[0] > 2
+    assert losses[-1] < 0.1
 
 
 def test_top_down_overfits_a_few_trees_at_every_granularity(train, documents, tmp_path):
