@@ -26,7 +26,7 @@ def compare(name: str, small: Cost, large: Cost) -> None:
 
 
 def cores(gum: Path, folder: Path) -> None:
-    corpus = texts(gum, 60, 500)
+    corpus = texts(gum, 150, 500)
     compare("two cores and one", parse(folder, corpus, "--jobs", 2), parse(folder, corpus, "--jobs", 1))
 
 

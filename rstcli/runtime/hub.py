@@ -71,12 +71,9 @@ def _fetch(name: str, revision: str | None, needed: list[str], optional: list[st
             files = snapshot_download(name, revision=revision, allow_patterns=needed + optional, dry_run=True)
         if missing := set(needed) - {file.filename for file in files}:
             raise RstError(f"{name} on the hub has no {' or '.join(sorted(missing))}")
-        size = sum(file.file_size or 0 for file in files if file.will_download)
-        _log.warning(
-            "Downloading %s (%s), once.",
-            name,
-            f"{size / 1e9:.1f} GB" if size > 1e9 else f"{size / 1e6:.0f} MB",
-        )
+        if size := sum(file.file_size or 0 for file in files if file.will_download):
+            amount = f"{size / 1e9:.1f} GB" if size > 1e9 else f"{size / 1e6:.1f} MB"
+            _log.warning("Downloading %s (%s), once.", name, amount)
         if not _log.isEnabledFor(logging.WARNING):
             disable_progress_bars()
         # The needed files come last, so that finding them in the cache means that the download finished.

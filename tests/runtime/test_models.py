@@ -89,7 +89,7 @@ def test_a_hub_id_downloads_once_with_its_size_said_first(tmp_path, monkeypatch,
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
     assert len(Parser.load("team/parser").parse(TEXT).edus) == 2
-    assert said_before[0] == ["Downloading team/parser (30 MB), once."]
+    assert said_before[0] == ["Downloading team/parser (30.0 MB), once."]
     monkeypatch.setattr(huggingface_hub, "snapshot_download", None)
     assert cached_models() == {"team/parser": find_model("team/parser").path}
 

@@ -1,0 +1,107 @@
+"""Where the time of `fast` goes on one thread, and the floor that this core's int8 rate sets.
+
+python benchmarks/floor.py --gum GUM
+"""
+
+import argparse
+import json
+import tempfile
+import time
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+import onnxruntime
+from onnx import TensorProto, helper, numpy_helper
+from peer_speed import DOCS, read_document
+from speed import ROUNDS, cpu_seconds
+
+from rstcli import Document
+from rstcli.core.settings import Settings
+from rstcli.parsing.passage import read_passage
+from rstcli.parsing.windows import to_subwords
+from rstcli.runtime.folder import find_model
+from rstcli.runtime.joint_model import JointSettings
+from rstcli.runtime.pipeline import Pipeline
+
+FAST, SETTINGS = find_model("fast"), Settings("easy-first")
+
+
+def product_rate(operator: str, left: type, right: type, result: int) -> float:
+    """The best multiply-adds a second on one of the encoder's shapes."""
+    x, weights = np.ones((400, 1536), left), np.ones((1536, 384), right)
+    graph = helper.make_graph(
+        [helper.make_node(operator, ["x", "w"], ["y"])],
+        "product",
+        [helper.make_tensor_value_info("x", helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)],
+        [helper.make_tensor_value_info("y", result, None)],
+        [numpy_helper.from_array(weights, "w")],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    return len(x) * weights.size / min(cpu_seconds(session.run, None, {"x": x}) for _ in range(100))
+
+
+def profile(documents: list[Document], folder: str) -> None:
+    """Only the encoder's graph, which loads first, is profiled by operator."""
+    sessions, make_session = [], onnxruntime.InferenceSession
+
+    def profiled(graph: bytes, options: Any, providers: list[str]) -> Any:
+        options.enable_profiling, options.profile_file_prefix = not sessions, f"{folder}/profile"
+        sessions.append(make_session(graph, options, providers))
+        return sessions[-1]
+
+    with patch("onnxruntime.InferenceSession", profiled):
+        pipeline = Pipeline([FAST], "cpu", threads=1)
+    began = time.perf_counter()
+    for document in documents * ROUNDS:
+        pipeline.parse([document], SETTINGS)
+    total, shares = time.perf_counter() - began, Counter[str]()
+    for event in json.loads(Path(sessions[0].end_profiling()).read_text()):
+        if event["name"].endswith("_kernel_time"):
+            shares[event["args"]["op_name"]] += event["dur"] / 1e6 / total
+    for operator, share in [*shares.most_common(5), ("outside the encoder", 1 - shares.total())]:
+        print(f"{operator}: {share:.1%}")
+
+
+def compare_windows(pipeline: Pipeline, documents: list[Document]) -> None:
+    models = {
+        "own": pipeline.model,
+        "trained": replace(pipeline.model, shape=JointSettings.of(FAST).window_shape),
+    }
+    seconds = Counter[str]()
+    for document in documents * ROUNDS:
+        for name, pipeline.model in models.items():
+            seconds[name] += cpu_seconds(pipeline.parse, [document], SETTINGS)
+    print(f"with the windows of training it takes {seconds['trained'] / seconds['own']:.2f}x the time")
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    options.add_argument("--gum", type=Path, required=True, help="a checkout of GUM v11")
+    gum = options.parse_args().gum
+    documents = [Document(read_document(gum, name)[0]) for name in DOCS]
+    pipeline, shape = Pipeline([FAST], "cpu", threads=1), JointSettings.of(FAST).encoder_settings
+    width, inner = shape["hidden_size"], shape["intermediate_size"]
+    each = shape["num_hidden_layers"] * (4 * width * width + 2 * width * inner)
+    passages = map(read_passage, documents)
+    subwords = sum(len(to_subwords(pipeline.model.tokenizer, p.words, p.layout).ids) for p in passages)
+    words = sum(len(document.text.split()) for document in documents)
+    int8 = product_rate("MatMulInteger", np.uint8, np.int8, TensorProto.INT32)
+    float32 = product_rate("MatMul", np.float32, np.float32, TensorProto.FLOAT)
+    print(f"multiply-adds a second: int8 {int8 / 1e9:.1f} G, float32 {float32 / 1e9:.1f} G")
+    print(
+        f"{each / 1e6:.1f} M for each of {subwords} subwords allow {words * int8 / each / subwords:.0f} words/s"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        profile(documents, folder)
+    compare_windows(pipeline, documents)
+
+
+if __name__ == "__main__":
+    main()
