@@ -95,9 +95,7 @@ def main() -> None:
     int8 = product_rate("MatMulInteger", np.uint8, np.int8, TensorProto.INT32)
     float32 = product_rate("MatMul", np.float32, np.float32, TensorProto.FLOAT)
     print(f"multiply-adds a second: int8 {int8 / 1e9:.1f} G, float32 {float32 / 1e9:.1f} G")
-    print(
-        f"{each / 1e6:.1f} M for each of {subwords} subwords allow {words * int8 / each / subwords:.0f} words/s"
-    )
+    print(f"{each / 1e6:.1f} M x {subwords} subwords allow {words * int8 / each / subwords:.0f} words/s")
     with tempfile.TemporaryDirectory() as folder:
         profile(documents, folder)
     compare_windows(pipeline, documents)
