@@ -47,7 +47,11 @@ class ClusterRunner:
             raise UsageError(
                 "--cluster needs Dask; install rstcli with its extra, `pip install '.[cluster]'`"
             ) from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for logger in (
+            "distributed",
+            "distributed.client",
+        ):  # Dask sets a level on each, and tells of retries
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
         try:
             with warnings.catch_warnings(action="ignore"):
                 self._client: Any = distributed.Client(address, timeout=10, set_as_default=False)
