@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, warn
-from rstcli.scoring.differences import LONGEST, Difference, differences
+from rstcli.scoring.differences import LONGEST, Difference, differences, widened
 
 TOLERANCE = 0.02  # the share of characters that may differ
 
@@ -41,7 +41,8 @@ def align(pred: Document, gold: Document) -> list[int]:
     if "".join(ours) == "".join(theirs):
         return _match(_offsets(ours), _offsets(theirs))
     ours, theirs = _plain(ours), _plain(theirs)
-    found = _slight_differences("".join(ours), "".join(theirs))
+    texts = "".join(ours), "".join(theirs)
+    found = [widened(difference, *texts) for difference in _slight_differences(*texts)]
     return _match(_moved(_offsets(ours), _offsets(theirs), found), _offsets(theirs))
 
 
@@ -101,11 +102,9 @@ def _moved(ours: Sequence[int], theirs: Sequence[int], found: Sequence[Differenc
     shifts = [0, *(difference.b_end - difference.a_end for difference in found)]
     moved = [offset + shifts[count] for offset, count in zip(ours, passed, strict=True)]
     for difference in found:
-        # Within a difference, offsets say nothing, so boundaries pair off in order. It is found as far right
-        # as can be: in "stops|soon" against "stop|soon", the extra letter seems to be the second "s".
-        slack = abs((difference.a_end - difference.a_start) - (difference.b_end - difference.b_start))
-        near_ours = _between(ours, difference.a_start - slack, difference.a_end)
-        near_theirs = _between(theirs, difference.b_start - slack, difference.b_end)
+        # Within a difference, offsets say nothing, so boundaries pair off in order.
+        near_ours = _between(ours, difference.a_start, difference.a_end)
+        near_theirs = _between(theirs, difference.b_start, difference.b_end)
         for i, j in zip(near_ours, near_theirs, strict=False):
             moved[i] = theirs[j]
     return moved

@@ -34,3 +34,17 @@ def differences(a: str, b: str) -> Iterator[Difference]:
         a_end, b_end = next(meetings, (len(a), len(b)))
         yield Difference(i, a_end, j, b_end)
         i, j = a_end, b_end
+
+
+def widened(difference: Difference, a: str, b: str) -> Difference:
+    """The difference with the stretch to its left in which it might as well lie.
+
+    It is found as far right as can be: in "stopssoon" against "stopsoon", the extra letter seems to be the
+    second "s", and a longer run of one letter moves it further.
+    """
+    a_start, a_end, b_start, b_end = difference
+    most, repeated = min(a_start, b_start, LONGEST), 0
+    while repeated < most and a[a_end - 1 - repeated] == b[b_end - 1 - repeated]:
+        repeated += 1
+    slack = max(repeated, abs((a_end - a_start) - (b_end - b_start)))
+    return Difference(a_start - slack, a_end, b_start - slack, b_end)

@@ -2,7 +2,7 @@ import random
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rstcli import RstError, RstWarning
@@ -70,6 +70,7 @@ def test_different_texts_are_refused_with_a_quotation(pred, gold):
 
 
 @given(st.integers(0, 10**6))
+@example(11013)  # a letter is lost from a run that crosses a boundary
 def test_scattered_slips_keep_every_boundary(seed):
     rng = random.Random(seed)
     gold = ["".join(rng.choices("abcdefghijklmnop", k=30)) for _ in range(40)]
