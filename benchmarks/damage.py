@@ -8,12 +8,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from accuracy import gold_documents
 from predictions import print_table
 
 from rstcli import Document, Parser
 from rstcli.core.document import join_edus
-from rstcli.core.errors import listening
-from rstcli.training.corpus import read_trees
 from rstcli.training.dev import Trial
 from rstcli.training.joint.variants import PUNCTUATION
 
@@ -42,8 +41,7 @@ def main() -> None:
     options.add_argument("--gum", type=Path, required=True, help="a checkout of GUM v11")
     options.add_argument("--model", default="fast")
     arguments = options.parse_args()
-    with listening(lambda _: None):
-        dev = [item.document for item in read_trees(str(arguments.gum), "dev")]
+    dev = gold_documents(arguments.gum, "dev")
     versions = {
         "As written": dev,
         "Lower case, no punctuation": [damaged(document, as_transcript) for document in dev],

@@ -89,27 +89,28 @@ class Parser:
         settings: Settings,
     ) -> Iterator[Document]:
         settings = settle(self._pipeline.folders, settings)
+        for batch in self._batches(texts, settings):
+            yield from stage(batch, settings)
+
+    def _batches(self, texts: Iterable[str | Document], settings: Settings) -> Iterator[list[Document]]:
+        """The admitted documents. Those before a bad one come out before its error does."""
         batch: list[Document] = []
         words = 0
-        admitted = self._admitted(texts, settings)
-        while True:
-            try:
-                batch.append(next(admitted))
-            except Exception as ending:  # the texts before a bad one are not lost
-                yield from stage(batch, settings) if batch else ()
-                if isinstance(ending, StopIteration):
-                    return
-                raise
-            words += count_words(batch[-1])
-            if words > self._pipeline.batch_words:
-                yield from stage(batch, settings)
-                batch, words = [], 0
-
-    def _admitted(self, texts: Iterable[str | Document], settings: Settings) -> Iterator[Document]:
-        for number, document in enumerate(map(_as_document, texts), 1):
-            with located(document.id or f"text {number}"):
-                admit(document, self._pipeline.folders, settings)
-            yield document
+        try:
+            for number, document in enumerate(map(_as_document, texts), 1):
+                with located(document.id or f"text {number}"):
+                    admit(document, self._pipeline.folders, settings)
+                batch.append(document)
+                words += count_words(document)
+                if words > self._pipeline.batch_words:
+                    yield batch
+                    batch, words = [], 0
+        except Exception:
+            if batch:
+                yield batch
+            raise
+        if batch:
+            yield batch
 
 
 def parse(text: str | Document, *, algo: Algorithm | None = None, model: ModelNames = "fast") -> Document:

@@ -47,10 +47,8 @@ class ClusterRunner:
             raise UsageError(
                 "--cluster needs Dask; install rstcli with its extra, `pip install '.[cluster]'`"
             ) from None
-        for logger in (
-            "distributed",
-            "distributed.client",
-        ):  # Dask sets a level on each, and tells of retries
+        # Dask sets a level on each, and tells of retries.
+        for logger in ("distributed", "distributed.client"):
             logging.getLogger(logger).setLevel(logging.CRITICAL)
         try:
             with warnings.catch_warnings(action="ignore"):

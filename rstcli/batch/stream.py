@@ -26,6 +26,7 @@ class Task(NamedTuple):
     document: Document
     words: int
     path: Path | None = None  # of its own output file
+    input_digest: str = ""  # for the journal, with a `path`
 
 
 def choose_runner(

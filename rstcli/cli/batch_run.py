@@ -76,8 +76,9 @@ class BatchRun:
             try:
                 with located(place):
                     path = self.folder.claim(document.id) if self.folder else None
+                    input_digest = _input_digest(document) if path else ""
                     if self.resume and self.journal and path:
-                        state = self.journal.state(path, _input_digest(document))
+                        state = self.journal.state(path, input_digest)
                         self.states[state] += 1
                         if state == "done":
                             continue
@@ -85,7 +86,7 @@ class BatchRun:
             except RstError as error:
                 self.report.error(error)
             else:
-                yield Task(place, document, count_words(document), path)
+                yield Task(place, document, count_words(document), path, input_digest)
 
     def _write_all(self, feed: Feed[Task], runner: Runner) -> None:
         target = self.output.target
@@ -103,7 +104,7 @@ class BatchRun:
     def _write(self, task: Task, document: Document) -> None:
         if self.folder and self.journal and task.path:
             content = encode(self.output.render(document))
-            self.journal.record(task.path, _input_digest(task.document), content)
+            self.journal.record(task.path, task.input_digest, content)
             self.folder.write(task.path, content)
         else:
             self.output.write(document)

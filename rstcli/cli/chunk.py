@@ -20,9 +20,6 @@ if TYPE_CHECKING:
 Words = Annotated[
     int, typer.Option(metavar="N", min=1, help="The most words that a chunk may have, unless it is one EDU.")
 ]
-Json = Annotated[
-    bool, typer.Option("--json", help="Write JSON Lines on a terminal too.", rich_help_panel=o.OUTPUT)
-]
 
 
 def chunk(
@@ -36,7 +33,7 @@ def chunk(
     algo: o.Algo = None,
     models: o.Models = None,
     device: o.Device = "auto",
-    as_json: Json = False,
+    as_json: o.JsonLines = False,
     output: Out = None,
     quiet: o.Quiet = False,
 ) -> None:

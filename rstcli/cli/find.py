@@ -33,9 +33,6 @@ MinConfidence = Annotated[
     float,
     typer.Option(metavar="P", min=0, max=1, help="Leave out instances that the parser is less sure of."),
 ]
-Json = Annotated[
-    bool, typer.Option("--json", help="Write JSON Lines on a terminal too.", rich_help_panel=o.OUTPUT)
-]
 OffsetsOnly = Annotated[
     bool, typer.Option("--offsets-only", help="Write JSON Lines without the text.", rich_help_panel=o.OUTPUT)
 ]
@@ -53,7 +50,7 @@ def find(
     algo: o.Algo = None,
     models: o.Models = None,
     device: o.Device = "auto",
-    as_json: Json = False,
+    as_json: o.JsonLines = False,
     offsets_only: OffsetsOnly = False,
     output: Out = None,
     relations: o.Relations = "fine",

@@ -66,6 +66,9 @@ Relations = Annotated[
         help="Relations as written, as their corpus's classes, or as RST-DT's 18.", rich_help_panel=OUTPUT
     ),
 ]
+JsonLines = Annotated[
+    bool, Option("--json", help="Write JSON Lines on a terminal too.", rich_help_panel=OUTPUT)
+]
 Quiet = Annotated[
     bool, Option("--quiet", "-q", help="No warnings and no progress bar.", rich_help_panel=OUTPUT)
 ]

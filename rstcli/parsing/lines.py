@@ -133,9 +133,8 @@ def paragraph_starts(lines: list[Line], mode: ParagraphMode) -> list[int]:
             line for last, line in pairwise(lines) if _ends_sentence(last) and _had_room(last, line, width)
         ]
     elif mode == "auto" and any(line.kind == "item" for line in lines):
-        opening = [
-            line for line in lines[1:] if line.width == line.end - line.start
-        ]  # an indent continues an item
+        # An indented line goes on with the item before it.
+        opening = [line for line in lines[1:] if line.width == line.end - line.start]
     else:
         opening = lines[1:]
     return sorted({line.body for line in opening if line.kind != "rule"}.union(item_starts(lines)))

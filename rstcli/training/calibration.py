@@ -4,13 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rstcli.core.document import Document
 from rstcli.core.errors import listening
-from rstcli.core.settings import Algorithm, Granularity
 from rstcli.parsing.arrays import Floats, sigmoid
-from rstcli.parsing.protocols import Model
 from rstcli.scoring.correct import correct_nodes
-from rstcli.training.dev import Input, Trial, try_model
+from rstcli.training.dev import Trial
 
 RIDGE = 1.0  # the penalty on the squared weight of each standardised feature
 FEWEST_OF_EACH = 20  # right nodes and wrong ones; with fewer, a fit says nothing
@@ -18,19 +15,11 @@ FEWEST_OF_EACH = 20  # right nodes and wrong ones; with fewer, a fit says nothin
 Calibrators = dict[str, dict[str, float]]
 
 
-def calibrate(
-    model: Model,
-    dev: Sequence[Document],
-    algorithms: Sequence[Algorithm] = ("easy-first", "top-down"),
-    inputs: Sequence[Input] = ("plain text", "given EDUs"),
-    granularity: Granularity = "d2s2e",
-) -> Calibrators:
-    """`ModelConfig.calibrators` for this model. It must not have been trained on `dev`."""
-    return fit_calibrators(try_model(model, dev, algorithms, inputs, granularity))
-
-
 def fit_calibrators(trials: Sequence[Trial]) -> Calibrators:
-    """One for each algorithm that has enough nodes, from all its inputs together."""
+    """One for each algorithm that has enough nodes, from all its inputs together.
+
+    The model must not have been trained on the trials' documents.
+    """
     calibrators = {}
     for algo in dict.fromkeys(trial.algo for trial in trials):
         features, right = outcomes([trial for trial in trials if trial.algo == algo])

@@ -6,7 +6,7 @@ from rstcli.parsing.arrays import sigmoid
 from rstcli.parsing.confidence import Calibrator
 from rstcli.runtime.folder import find_model
 from rstcli.runtime.loading import load_model
-from rstcli.training.calibration import calibrate, fit_logistic
+from rstcli.training.calibration import fit_calibrators, fit_logistic
 from rstcli.training.dev import try_model
 
 
@@ -36,4 +36,5 @@ def test_evidence_follows_the_order_of_the_trees_nodes(fast):
 
 
 def test_a_few_nodes_give_no_calibrator(fast):
-    assert calibrate(fast, DEV) == {}
+    trials = try_model(fast, DEV, ["easy-first", "top-down"], ["plain text", "given EDUs"])
+    assert fit_calibrators(trials) == {}
