@@ -21,14 +21,14 @@ from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document
 from rstcli.core.errors import listening
 from rstcli.core.files import write_whole
-from rstcli.core.settings import Granularity
-from rstcli.runtime.features.cache import Cache
-from rstcli.runtime.folder import open_folder
-from rstcli.runtime.paper_models import load_paper_model
+from rstcli.core.options import Granularity
+from rstcli.papers.features.cache import Cache
+from rstcli.papers.model import load_paper_model
 from rstcli.scoring.bootstrap import Interval, interval, paired_tests, resample
 from rstcli.scoring.counts import total
 from rstcli.scoring.pairing import Side, pair_up
 from rstcli.scoring.scores import evaluate_systems
+from rstcli.store.folder import open_folder
 from rstcli.training.corpus import Corpus, load_corpus
 from rstcli.training.dev import try_model
 from rstcli.training.recipe import load_recipe

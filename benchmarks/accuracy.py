@@ -13,7 +13,7 @@ from predictions import print_table
 import rstcli
 from rstcli import Document, Parser
 from rstcli.core.errors import listening
-from rstcli.core.settings import Algorithm
+from rstcli.core.options import Algorithm
 from rstcli.scoring.correct import correct_nodes
 from rstcli.training.corpus import read_trees
 

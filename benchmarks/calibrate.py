@@ -9,8 +9,8 @@ from pathlib import Path
 
 from accuracy import ALGORITHMS, gold_documents
 
-from rstcli.runtime.folder import BUNDLED_NAMES, find_model, write_config
-from rstcli.runtime.loading import load_model
+from rstcli.store.folder import BUNDLED_NAMES, find_model, write_config
+from rstcli.store.loading import load_model
 from rstcli.training.calibration import fit_calibrators
 from rstcli.training.dev import try_model
 

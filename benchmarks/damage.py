@@ -13,8 +13,8 @@ from predictions import print_table
 
 from rstcli import Document, Parser
 from rstcli.core.document import join_edus
+from rstcli.joint.training.variants import PUNCTUATION
 from rstcli.training.dev import Trial
-from rstcli.training.joint.variants import PUNCTUATION
 
 
 def as_transcript(text: str) -> str:

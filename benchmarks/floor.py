@@ -20,14 +20,14 @@ from peer_speed import DOCS, read_document
 from speed import ROUNDS, cpu_seconds
 
 from rstcli import Document
-from rstcli.core.settings import Settings
-from rstcli.parsing.passage import read_passage
+from rstcli.core.options import ParseOptions
+from rstcli.joint.model import JointSettings
+from rstcli.layout.passage import read_passage
+from rstcli.parser.pipeline import Pipeline
 from rstcli.parsing.windows import to_subwords
-from rstcli.runtime.folder import find_model
-from rstcli.runtime.joint_model import JointSettings
-from rstcli.runtime.pipeline import Pipeline
+from rstcli.store.folder import find_model
 
-FAST, SETTINGS = find_model("fast"), Settings("easy-first")
+FAST, SETTINGS = find_model("fast"), ParseOptions("easy-first")
 
 
 def product_rate(operator: str, left: type, right: type, result: int) -> float:

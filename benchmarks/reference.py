@@ -18,11 +18,11 @@ import numpy as np
 
 import rstcli
 from rstcli import Document
+from rstcli.joint.model import JointModel
+from rstcli.joint.torch_engine import TorchEngine
+from rstcli.layout.passage import CAPITAL, GLUED, PARAGRAPH, SENTENCE, Passage
 from rstcli.parsing.analysis import Analysis
-from rstcli.parsing.passage import CAPITAL, GLUED, PARAGRAPH, SENTENCE, Passage
-from rstcli.runtime.folder import find_model
-from rstcli.runtime.joint_model import JointModel
-from rstcli.runtime.torch_engine import TorchEngine
+from rstcli.store.folder import find_model
 
 
 def bare_passage(text: str) -> Passage:

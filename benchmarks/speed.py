@@ -18,12 +18,12 @@ from commands import RST, run, texts
 from peer_speed import DOCS, read_document
 
 from rstcli import Document, Parser
-from rstcli.core.settings import Settings
+from rstcli.core.options import ParseOptions
+from rstcli.layout.passage import read_passage
+from rstcli.parser.pipeline import Pipeline
 from rstcli.parsing.analysis import Analysis
 from rstcli.parsing.confidence import Calibrator
-from rstcli.parsing.passage import read_passage
-from rstcli.runtime.folder import find_model
-from rstcli.runtime.pipeline import Pipeline
+from rstcli.store.folder import find_model
 
 ROUNDS = 3
 
@@ -39,7 +39,7 @@ def one_thread(arguments: argparse.Namespace) -> None:
     words = sum(len(document.text.split()) for document in documents)
     pipeline = Pipeline([find_model("fast")], "cpu", threads=1)
     rates = {}
-    for settings in (Settings("easy-first"), Settings("top-down", "d2s2e")):
+    for settings in (ParseOptions("easy-first"), ParseOptions("top-down", "d2s2e")):
         rounds = [
             sum(cpu_seconds(pipeline.parse, [each], settings) for each in documents) for _ in range(ROUNDS)
         ]
@@ -68,7 +68,7 @@ def one_thread(arguments: argparse.Namespace) -> None:
             print(f"{peer['peer']} (random weights): {rate:.1f} words per CPU-second; {ratios}")
 
 
-def confidence_seconds(pipeline: Pipeline, documents: list[Document], settings: Settings) -> float:
+def confidence_seconds(pipeline: Pipeline, documents: list[Document], settings: ParseOptions) -> float:
     """What confidence adds: the other algorithm's decoding, and the calibrator."""
     assert settings.algo
     calibrator, seconds = Calibrator(pipeline.folders[0].config.calibrators[settings.algo]), Counter[str]()

@@ -1,5 +1,6 @@
 """Rhetorical Structure Theory: parse English text into discourse trees, convert them and score them."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,18 @@ __all__ = [
     "parse",
     "read",
 ]
+
+# Unless this is set before ONNX Runtime loads, it keeps a device id and a queue of events in the user's home.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+
+def _draw_in_notebook(document: Document) -> str | None:
+    from rstcli.views.svg import draw_svg
+
+    return None if document.tree is None else draw_svg(document)
+
+
+Document._repr_svg_ = _draw_in_notebook  # type: ignore[attr-defined]  # set here, since `core` draws nothing
 
 
 def __getattr__(name: str) -> object:

@@ -8,23 +8,23 @@ from pathlib import Path
 from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document
 from rstcli.core.errors import located
-from rstcli.core.relations import Scheme, relabel
-from rstcli.core.settings import (
+from rstcli.core.options import (
     MAX_WORDS,
     Algorithm,
     Device,
     Granularity,
     ParagraphMode,
-    Settings,
+    ParseOptions,
     check_choice,
 )
+from rstcli.core.relations import Scheme, relabel
+from rstcli.corpus.sources import read_documents
 from rstcli.formats import registry
 from rstcli.formats.base import ReadOptions, WriteOptions
-from rstcli.formats.sources import read_documents
-from rstcli.runtime.devices import choose_device
-from rstcli.runtime.folder import find_model
-from rstcli.runtime.pipeline import Pipeline, admit, count_words, settle, worth_a_gpu
+from rstcli.parser.pipeline import Pipeline, admit, count_words, settle, worth_a_gpu
 from rstcli.scoring.scores import Scores, evaluate
+from rstcli.store.devices import choose_device
+from rstcli.store.folder import find_model
 
 __all__ = ["Parser", "Scores", "dumps", "evaluate", "parse", "read"]
 
@@ -54,7 +54,7 @@ class Parser:
         max_words: int = MAX_WORDS,
     ) -> Document:
         """The text with its EDUs and tree. The options are those of `rst parse`."""
-        settings = Settings(algo, granularity, paragraphs, resegment, max_words)
+        settings = ParseOptions(algo, granularity, paragraphs, resegment, max_words)
         return next(self._run(self._pipeline.parse, [text], settings))
 
     def parse_many(
@@ -71,7 +71,7 @@ class Parser:
         if isinstance(texts, str):
             raise TypeError("parse_many takes several texts; give one text to parse")
         return self._run(
-            self._pipeline.parse, texts, Settings(algo, granularity, paragraphs, resegment, max_words)
+            self._pipeline.parse, texts, ParseOptions(algo, granularity, paragraphs, resegment, max_words)
         )
 
     def segment(
@@ -79,20 +79,22 @@ class Parser:
     ) -> Document:
         """The text with its sentences and EDUs, and no new tree."""
         return next(
-            self._run(self._pipeline.segment, [text], Settings(paragraphs=paragraphs, max_words=max_words))
+            self._run(
+                self._pipeline.segment, [text], ParseOptions(paragraphs=paragraphs, max_words=max_words)
+            )
         )
 
     def _run(
         self,
-        stage: Callable[[Sequence[Document], Settings], list[Document]],
+        stage: Callable[[Sequence[Document], ParseOptions], list[Document]],
         texts: Iterable[str | Document],
-        settings: Settings,
+        settings: ParseOptions,
     ) -> Iterator[Document]:
         settings = settle(self._pipeline.folders, settings)
         for batch in self._batches(texts, settings):
             yield from stage(batch, settings)
 
-    def _batches(self, texts: Iterable[str | Document], settings: Settings) -> Iterator[list[Document]]:
+    def _batches(self, texts: Iterable[str | Document], settings: ParseOptions) -> Iterator[list[Document]]:
         """The admitted documents. Those before a bad one come out before its error does."""
         batch: list[Document] = []
         words = 0

@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -10,30 +11,66 @@ from rstcli import __version__
 from rstcli.cli.app import app
 
 PACKAGE = Path(__file__).parents[1] / "rstcli"
+MODELS = {"core", "layout", "parsing", "store"}
 MAY_IMPORT = {
     "core": set(),
     "scoring": {"core"},
-    "parsing": {"core"},
-    "uses": {"core"},
+    "layout": {"core"},
+    "uses": {"core", "layout"},
     "views": {"core", "scoring"},
-    "formats": {"core", "views"},
-    "networks": {"core", "parsing"},
-    "runtime": {"core", "parsing", "networks"},
-    "batch": {"core", "runtime"},
-    "training": {"core", "formats", "views", "scoring", "parsing", "networks", "runtime"},
+    "formats": {"core", "layout", "views"},
+    "corpus": {"core", "formats", "scoring", "views"},
+    "parsing": {"core", "layout"},
+    "store": {"core", "layout", "parsing"},
+    "training": MODELS | {"corpus", "formats", "scoring", "views"},
+    "joint": MODELS | {"corpus", "formats", "training"},
+    "papers": MODELS | {"training", "joint"},
+    "batch": {"core"},
+    "parser": MODELS | {"batch"},
 }
-DRAWS_ITSELF = ("document.py", "views")  # in a notebook, on demand
 
 
-@pytest.mark.parametrize("layer", MAY_IMPORT)
+def name_of(path):
+    return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
+
+
+MODULES = {name_of(path): path for path in PACKAGE.rglob("*.py")}
+
+
+def imports_in(source):
+    """The package's modules that the code imports, in any way and at any depth."""
+    found = set()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            found.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, "imports are absolute"
+            names = {f"{node.module}.{alias.name}" for alias in node.names} - {"rstcli.__version__"}
+            found.update(name if name in MODULES else node.module for name in names)
+    return found & MODULES.keys()
+
+
+IMPORTS = {name: imports_in(path.read_text("utf-8")) for name, path in MODULES.items()}
+
+
+def test_every_spelling_of_an_import_is_seen():
+    source = "import rstcli.core.tree\ndef f():\n    from rstcli import views, parse"
+    assert imports_in(source) == {"rstcli.core.tree", "rstcli.views", "rstcli"}
+
+
+@pytest.mark.parametrize(
+    "layer", sorted({path.parent.name for path in PACKAGE.glob("*/__init__.py")} - {"cli"})
+)
 def test_a_layer_imports_only_those_below_it(layer):
-    imports = {
-        (path.name, node.module.split(".")[1])
-        for path in (PACKAGE / layer).rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_text("utf-8")))
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("rstcli.")
-    }
-    assert {pair for pair in imports if pair[1] not in MAY_IMPORT[layer] | {layer}} <= {DRAWS_ITSELF}
+    allowed = tuple(f"rstcli.{name}." for name in MAY_IMPORT[layer] | {layer})
+    own = [name for name in MODULES if f"{name}.".startswith(f"rstcli.{layer}.")]
+    assert not [
+        (name, other) for name in own for other in IMPORTS[name] if not f"{other}.".startswith(allowed)
+    ]
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    assert set(TopologicalSorter(IMPORTS).static_order()) == MODULES.keys()
 
 
 @pytest.mark.parametrize(

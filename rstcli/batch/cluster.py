@@ -12,8 +12,8 @@ from rstcli import __version__
 from rstcli.batch.job import Job, Outcome, run_job
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, UsageError, warn
-from rstcli.runtime.folder import find_model
-from rstcli.runtime.pipeline import GPU_BATCH_WORDS, Pipeline
+from rstcli.parser.pipeline import GPU_BATCH_WORDS, Pipeline
+from rstcli.store.folder import find_model
 
 _AHEAD = 8  # batches for each of the cluster's threads
 _RECOUNT_SECONDS = 5  # workers come and go

@@ -7,17 +7,17 @@ from typing import NamedTuple, Protocol
 
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, listening
-from rstcli.core.settings import Device, Settings
-from rstcli.runtime.devices import choose_device
-from rstcli.runtime.folder import find_model
-from rstcli.runtime.pipeline import Pipeline
+from rstcli.core.options import Device, ParseOptions
+from rstcli.parser.pipeline import Pipeline
+from rstcli.store.devices import choose_device
+from rstcli.store.folder import find_model
 
 
 @dataclass(frozen=True)
 class Job:
     models: tuple[str, ...]
     device: Device
-    settings: Settings
+    settings: ParseOptions
     segment_only: bool = False
 
     def load(self, threads: int | None) -> Pipeline:

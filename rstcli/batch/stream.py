@@ -12,10 +12,10 @@ from rstcli.batch.job import HereRunner, Job, Outcome, Runner
 from rstcli.batch.processes import ProcessRunner
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, warn
-from rstcli.runtime.devices import choose_device, usable_cores
-from rstcli.runtime.folder import ModelFolder
-from rstcli.runtime.loading import fetch_parts, runs_on_onnx
-from rstcli.runtime.pipeline import WORDS_WORTH_A_GPU, worth_a_gpu
+from rstcli.parser.pipeline import WORDS_WORTH_A_GPU, worth_a_gpu
+from rstcli.store.devices import choose_device, usable_cores
+from rstcli.store.folder import ModelFolder
+from rstcli.store.loading import fetch_parts, runs_on_onnx
 
 _WORDS_WORTH_WORKERS = 1_000
 _POLL_SECONDS = 0.05

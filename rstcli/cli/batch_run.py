@@ -9,21 +9,21 @@ from pathlib import Path
 from rstcli import __version__
 from rstcli.batch.feed import Feed
 from rstcli.batch.job import Job, Runner
-from rstcli.batch.journal import Journal, State, digest
 from rstcli.batch.stream import Task, choose_runner, results_in_order
 from rstcli.cli.inputs import InputFiles
 from rstcli.cli.output import Output
 from rstcli.cli.progress import progress_bar
-from rstcli.cli.targets import Folder, Stream, encode, on_terminal
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, UsageError, located
-from rstcli.core.settings import MAX_WORDS
+from rstcli.core.options import MAX_WORDS
+from rstcli.corpus.journal import Journal, State, digest
+from rstcli.corpus.sources import ids_ahead
+from rstcli.corpus.targets import Folder, Stream, encode, on_terminal
 from rstcli.formats import registry
 from rstcli.formats.base import WriteOptions
-from rstcli.formats.sources import ids_ahead
-from rstcli.runtime.devices import choose_device
-from rstcli.runtime.folder import BUNDLED_NAMES, find_model
-from rstcli.runtime.pipeline import admit, count_words, settle
+from rstcli.parser.pipeline import admit, count_words, settle
+from rstcli.store.devices import choose_device
+from rstcli.store.folder import BUNDLED_NAMES, find_model
 
 _REDONE: dict[State, str] = {
     "other options": "made with another model or other options",

@@ -9,9 +9,9 @@ from rstcli.cli.inputs import InputFiles
 from rstcli.cli.parsed import with_trees
 from rstcli.cli.records import Out, json_line
 from rstcli.cli.report import reporting
-from rstcli.cli.targets import Stream, on_terminal
 from rstcli.core.document import Document
 from rstcli.core.errors import warn
+from rstcli.corpus.targets import Stream, on_terminal
 from rstcli.formats.base import ReadOptions
 
 if TYPE_CHECKING:

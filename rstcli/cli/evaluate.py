@@ -9,8 +9,8 @@ from rstcli.cli import options as o
 from rstcli.cli.output import wants_colour
 from rstcli.cli.records import Out, json_line, names_json
 from rstcli.cli.report import reporting
-from rstcli.cli.targets import Stream
 from rstcli.core.errors import UsageError
+from rstcli.corpus.targets import Stream
 from rstcli.formats.base import ReadOptions
 
 

@@ -11,13 +11,13 @@ from rstcli.cli.inputs import InputFiles
 from rstcli.cli.parsed import with_trees
 from rstcli.cli.records import Out, json_line
 from rstcli.cli.report import reporting
-from rstcli.cli.targets import Stream, on_terminal
 from rstcli.core.document import Document, tree_of
 from rstcli.core.errors import UsageError, warn
 from rstcli.core.relations import relabel
 from rstcli.core.tree import Span
+from rstcli.corpus.sources import Item
+from rstcli.corpus.targets import Stream, on_terminal
 from rstcli.formats.base import ReadOptions
-from rstcli.formats.sources import Item
 
 if TYPE_CHECKING:
     from rstcli.uses.find import Instance

@@ -9,8 +9,8 @@ import typer
 
 from rstcli.cli.report import BAD_USAGE, Report
 from rstcli.core.errors import RstError, UsageError
+from rstcli.corpus.sources import Item, Source, find_sources, read_source
 from rstcli.formats.base import ReadOptions
-from rstcli.formats.sources import Item, Source, find_sources, read_source
 
 
 class InputFiles:

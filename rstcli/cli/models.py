@@ -8,9 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from rstcli.cli.report import reporting
-from rstcli.cli.targets import Stream
-from rstcli.runtime.folder import BUNDLED, BUNDLED_NAMES, ModelFolder, find_model, open_folder
-from rstcli.runtime.hub import cached_encoder, cached_models
+from rstcli.corpus.targets import Stream
+from rstcli.store.folder import BUNDLED, BUNDLED_NAMES, ModelFolder, find_model, open_folder
+from rstcli.store.hub import cached_encoder, cached_models
 
 
 def models(

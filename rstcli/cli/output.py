@@ -7,11 +7,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import PurePath
 
 from rstcli.cli.inputs import InputFiles
-from rstcli.cli.targets import Folder, Stream, encode, is_folder, on_terminal
 from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document
 from rstcli.core.errors import UsageError
 from rstcli.core.relations import Scheme, relabel
+from rstcli.corpus.targets import Folder, Stream, encode, is_folder, on_terminal
 from rstcli.formats import registry
 from rstcli.formats.base import Format, WriteOptions
 

@@ -9,7 +9,7 @@ from rstcli.cli.inputs import InputFiles
 from rstcli.cli.output import choose_format, writing
 from rstcli.cli.report import reporting
 from rstcli.core.errors import UsageError
-from rstcli.core.settings import MAX_WORDS, Granularity, Settings
+from rstcli.core.options import MAX_WORDS, Granularity, ParseOptions
 from rstcli.formats.base import ReadOptions
 
 MANY = "Many documents"
@@ -83,7 +83,7 @@ def parse(
             from rstcli.batch.job import Job
             from rstcli.cli.batch_run import BatchRun
 
-            settings = Settings(algo, granularity, paragraphs, resegment, max_words)
+            settings = ParseOptions(algo, granularity, paragraphs, resegment, max_words)
             BatchRun(Job(tuple(models or ["fast"]), device, settings), files, out, resume=resume).run(
                 jobs, cluster
             )
@@ -122,6 +122,6 @@ def segment(
             from rstcli.batch.job import Job
             from rstcli.cli.batch_run import BatchRun
 
-            settings = Settings(paragraphs=paragraphs, resegment=resegment, max_words=max_words)
+            settings = ParseOptions(paragraphs=paragraphs, resegment=resegment, max_words=max_words)
             job = Job(tuple(models or ["fast"]), device, settings, segment_only=True)
             BatchRun(job, files, out, resume=resume).run(jobs, cluster)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from rstcli.cli.inputs import InputFiles
 from rstcli.core.document import Document
 from rstcli.core.errors import located
-from rstcli.core.settings import Algorithm, Device, ParagraphMode, Settings
-from rstcli.formats.sources import Item
+from rstcli.core.options import Algorithm, Device, ParagraphMode, ParseOptions
+from rstcli.corpus.sources import Item
 
 
 def with_trees(
@@ -22,7 +22,7 @@ def with_trees(
     for place, document in files:
         if document.tree is None:
             parse = parse or _load(
-                models or ["fast"], device, Settings(algo, paragraphs=paragraphs), document, files
+                models or ["fast"], device, ParseOptions(algo, paragraphs=paragraphs), document, files
             )
             with files.report.going_on(place), located(place):
                 document = parse(document)
@@ -31,11 +31,11 @@ def with_trees(
 
 
 def _load(
-    models: list[str], device: Device, settings: Settings, first: Document, files: InputFiles
+    models: list[str], device: Device, settings: ParseOptions, first: Document, files: InputFiles
 ) -> Callable[[Document], Document]:
-    from rstcli.runtime.devices import choose_device
-    from rstcli.runtime.folder import find_model
-    from rstcli.runtime.pipeline import Pipeline, admit, count_words, settle, worth_a_gpu
+    from rstcli.parser.pipeline import Pipeline, admit, count_words, settle, worth_a_gpu
+    from rstcli.store.devices import choose_device
+    from rstcli.store.folder import find_model
 
     folders = [find_model(name) for name in models]
     settings = settle(folders, settings)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 from collections import deque
 from collections.abc import Iterator
@@ -13,6 +14,10 @@ from rstcli.core.errors import RstError, UsageError, listening
 from rstcli.views.printable import printable
 
 BAD_INPUT, BAD_USAGE, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
+
+# How the library's messages name its functions and their arguments.
+_FUNCTION = re.compile(r"`(?:rstcli|Parser)\.(parse|segment)`")
+_ARGUMENT = re.compile(r'`([a-z_]+)=(?:"([\w-]+)"|True)?`')
 
 
 class Report:
@@ -49,7 +54,13 @@ class Report:
             self.error(error.at(place))
 
 
+def _as_flag(argument: re.Match[str]) -> str:
+    name = "from" if argument[1] == "format" else argument[1].replace("_", "-")
+    return f"--{name} {argument[2] or ''}".rstrip()
+
+
 def _say(message: str) -> None:
+    message = _ARGUMENT.sub(_as_flag, _FUNCTION.sub(r"`rst \1`", message))
     print(printable(message).replace("\n", "\\n"), file=sys.stderr, flush=True)
 
 

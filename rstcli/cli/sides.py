@@ -7,8 +7,8 @@ from pathlib import Path
 from rstcli.cli.report import Report
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError
+from rstcli.corpus.sources import Item, Source, find_sources, read_source, stated_format
 from rstcli.formats.base import ReadOptions
-from rstcli.formats.sources import Item, Source, find_sources, read_source, stated_format
 from rstcli.scoring.pairing import Side
 
 _NEWDOC = re.compile(rb"^# newdoc id = ([!-~]+)\r?$", re.MULTILINE)

@@ -9,8 +9,8 @@ from rstcli.cli.inputs import InputFiles
 from rstcli.cli.parsed import with_trees
 from rstcli.cli.records import Out, json_line, names_json
 from rstcli.cli.report import reporting
-from rstcli.cli.targets import Stream
 from rstcli.core.errors import warn
+from rstcli.corpus.targets import Stream
 from rstcli.formats.base import ReadOptions
 
 Words = Annotated[int, typer.Option(metavar="N", min=1, help="The most words that a summary may have.")]

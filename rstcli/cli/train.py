@@ -10,9 +10,9 @@ from typer.core import TyperCommand
 from rstcli.cli import options as o
 from rstcli.cli.report import reporting
 from rstcli.core.errors import UsageError
-from rstcli.core.settings import Device
+from rstcli.core.options import Device
 from rstcli.formats.base import ReadOptions
-from rstcli.runtime.folder import BUNDLED_NAMES
+from rstcli.store.folder import BUNDLED_NAMES
 
 DATA, RUN = "Data", "Run"  # panels of the help page
 

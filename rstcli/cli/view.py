@@ -15,13 +15,13 @@ from rstcli.cli import options as o
 from rstcli.cli.inputs import InputFiles
 from rstcli.cli.parsed import with_trees
 from rstcli.cli.report import Report, reporting
-from rstcli.cli.targets import Folder, Stream, encode, is_folder, on_terminal
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, UsageError, located
 from rstcli.core.files import write_whole
 from rstcli.core.relations import Scheme, relabel
+from rstcli.corpus.sources import Item, Source, find_sources
+from rstcli.corpus.targets import Folder, Stream, encode, is_folder, on_terminal
 from rstcli.formats.base import ReadOptions
-from rstcli.formats.sources import Item, Source, find_sources
 
 Kind = Literal["html", "svg"]
 _SUFFIXES: dict[str, Kind] = {".html": "html", ".htm": "html", ".svg": "svg"}

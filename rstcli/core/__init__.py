@@ -1,1 +1,1 @@
-"""Documents, trees and relations. Needs only the standard library."""
+"""Documents, trees, relations and errors."""

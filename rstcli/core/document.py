@@ -84,17 +84,11 @@ class Document:
             built[node.span] = NltkTree(f"{node.nuclearity}:{node.relation}", children)
         return built[0, len(self.edus)]
 
-    def _repr_svg_(self) -> str | None:
-        """Notebooks call this to draw the tree."""
-        from rstcli.views.svg import draw_svg
-
-        return None if self.tree is None else draw_svg(self)
-
 
 def tree_of(document: Document) -> Tree:
     """The document's tree, for work that cannot do without one."""
     if document.tree is None:
-        raise RstError("it has no tree; make one with `rst parse`")
+        raise RstError("it has no tree; make one with `rstcli.parse`")
     return document.tree
 
 

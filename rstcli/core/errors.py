@@ -1,5 +1,10 @@
-"""The project's error and warning. Library code raises or warns; only the command line prints."""
+"""The project's error and warning. Library code raises or warns; only the command line prints.
 
+A message names an option as Python spells it, between backticks: `max_words=`, `device="cpu"`, `common=True`.
+The command line respells these as its flags.
+"""
+
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -29,6 +34,14 @@ class UsageError(RstError):
 
 class RstWarning(UserWarning):
     """Input was repaired or guessed at, or output leaves something out."""
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """torch and ONNX Runtime have no one class for it, and each of their allocators has its own words."""
+    words = "out of memory|can't allocate memory|failed to allocate memory|bad_alloc"
+    return isinstance(error, MemoryError) or (
+        not isinstance(error, RstError) and bool(re.search(words, str(error), re.IGNORECASE))
+    )
 
 
 _listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)

@@ -5,12 +5,24 @@ Code counts EDUs from 0 and spans are half-open. Files and messages count from 1
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple, cast
 
 from rstcli.core.errors import RstError
 
 Nuclearity = Literal["NS", "SN", "NN"]
 Span = tuple[int, int]
+
+
+class Label(NamedTuple):
+    """What a model chooses for a node. Its name in a model's files reads like `NS:causal-cause`."""
+
+    nuclearity: Nuclearity
+    relation: str
+
+    @classmethod
+    def named(cls, name: str) -> "Label":
+        nuclearity, _, relation = name.partition(":")
+        return cls(cast(Nuclearity, nuclearity), relation)
 
 
 @dataclass(frozen=True, slots=True)

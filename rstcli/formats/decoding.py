@@ -59,7 +59,7 @@ class TextStream:
         sample = self.start[:_SAMPLE]
         controls = len(_CONTROL.findall(sample))
         if controls > len(sample) / 50 and (controls > 8 or "\0" in sample):
-            raise RstError("it is binary data, not text; if it is text, name its encoding with --encoding")
+            raise RstError("it is binary data, not text; if it is text, name its encoding with `encoding=`")
         if self.encoding in ("utf-8", "utf-16-le", "utf-16-be"):
             head = head.removeprefix("\ufeff".encode(self.encoding))
         raw = io.BufferedReader(_Rejoined(head, stream))
@@ -71,8 +71,8 @@ class TextStream:
             return text
         if self.stated:
             line = text.count("\n", 0, bad) + 1
-            raise RstError(f"it is not valid {self.encoding}; name its encoding with --encoding", line)
-        warn("it is not valid UTF-8, so Windows-1252 was guessed; --encoding names another")
+            raise RstError(f"it is not valid {self.encoding}; name its encoding with `encoding=`", line)
+        warn("it is not valid UTF-8, so Windows-1252 was guessed; `encoding=` names another")
         if len(_DECODED.findall(text)) > len(_UNDECODED.findall(text)):  # UTF-8 with a few stray bytes
             return _UNDECODED.sub(lambda match: _as_windows(match[0]), text)
         return _as_windows(text)
@@ -118,7 +118,7 @@ def _stated_encoding(head: bytes) -> str | None:
             check_encoding(name)
         except UsageError:
             raise RstError(
-                f"it declares the unknown encoding {name!r}; name one with --encoding", 1
+                f"it declares the unknown encoding {name!r}; name one with `encoding=`", 1
             ) from None
         # Editors re-save files without updating the declaration; one that reads as ASCII is not in UTF-16.
         return None if codecs.lookup(name).name.startswith("utf") else name

@@ -30,7 +30,7 @@ def one_line(text: str) -> str:
 
 def edu_lines(document: Document) -> list[str]:
     if not document.edus:
-        raise RstError("it has no EDUs; make them with `rst segment` or `rst parse`")
+        raise RstError("it has no EDUs; make them with `Parser.segment` or `rstcli.parse`")
     return [one_line(edu.text) for edu in document.edus]
 
 

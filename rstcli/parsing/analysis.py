@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from rstcli.core.document import Document
-from rstcli.core.settings import Algorithm, Granularity
+from rstcli.core.options import Algorithm, Granularity
 from rstcli.core.tree import Node, Tree, flatten_chains
+from rstcli.layout.passage import Passage
 from rstcli.parsing.confidence import Calibrator, Evidence, gather_evidence
 from rstcli.parsing.easy_first import label_merges, merge_all
 from rstcli.parsing.labels import Choices, Labels, Step
-from rstcli.parsing.passage import Passage
 from rstcli.parsing.protocols import Model, Scorers
 from rstcli.parsing.segmenter import segment, with_edus
 from rstcli.parsing.top_down import label_splits, split_all

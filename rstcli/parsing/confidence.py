@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rstcli.parsing.arrays import Floats, sigmoid
+from rstcli.core.arrays import Floats, sigmoid
 from rstcli.parsing.labels import Choices, Step, as_nodes
 from rstcli.parsing.top_down import parents_of
 from rstcli.parsing.units import Units

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rstcli.parsing.arrays import Floats, Ints
-from rstcli.parsing.passage import Passage
+from rstcli.core.arrays import Floats, Ints
+from rstcli.layout.passage import Passage
 from rstcli.parsing.protocols import MergeScorer, Model, Reading, Scorers, SplitScorer
 from rstcli.parsing.row import Row
 from rstcli.parsing.units import Units

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
+from rstcli.core.arrays import Floats, Ints
 from rstcli.core.relations import relation_classes
-from rstcli.core.tree import Nuclearity
-from rstcli.parsing.arrays import Floats, Ints
+from rstcli.core.tree import Label
 
 
 class Step(NamedTuple):
@@ -34,7 +34,7 @@ class Labels:
     """A model's inventory of labels, such as `NS:causal-cause`."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        self.pairs = [(cast(Nuclearity, name[:2]), name[3:]) for name in names]
+        self.pairs = list(map(Label.named, names))
         classes = relation_classes((relation for _, relation in self.pairs), "coarse")
         coarse = np.array([f"{nuclearity}:{classes[relation]}" for nuclearity, relation in self.pairs])
         self._members = coarse[:, None] == np.unique(coarse)  # [labels, classes]

@@ -7,8 +7,8 @@ model's `labels`, each of which reads like `NS:causal-cause`.
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from rstcli.parsing.arrays import Floats, Ints
-from rstcli.parsing.passage import Passage
+from rstcli.core.arrays import Floats, Ints
+from rstcli.layout.passage import Passage
 from rstcli.parsing.row import Row
 from rstcli.parsing.units import Units
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from rstcli.core.arrays import Floats, Ints
 from rstcli.core.document import Document, Edu
-from rstcli.parsing.arrays import Floats, Ints
-from rstcli.parsing.passage import EDU, INSIDE, PARAGRAPH, SENTENCE, Passage
+from rstcli.layout.passage import EDU, INSIDE, PARAGRAPH, SENTENCE, Passage
 from rstcli.parsing.protocols import Reading
 
 
@@ -20,16 +20,16 @@ class Segmentation:
 
 def segment(reading: Reading, passages: Sequence[Passage]) -> list[Segmentation]:
     """The model is asked only if the input leaves something open."""
-    if all((passage.least == passage.most).all() for passage in passages):
-        return [Segmentation(p.least, np.ones(np.count_nonzero(p.least))) for p in passages]
+    if all((passage.lowest_mark == passage.highest_mark).all() for passage in passages):
+        return [Segmentation(p.lowest_mark, np.ones(np.count_nonzero(p.lowest_mark))) for p in passages]
     ends = np.cumsum([len(passage.words) for passage in passages])
     return list(map(_decide, passages, np.split(reading.mark_probabilities(), ends[:-1])))
 
 
 def _decide(passage: Passage, probabilities: Floats) -> Segmentation:
-    starts = np.where(passage.least > INSIDE, 1, 1 - probabilities[:, INSIDE])
+    starts = np.where(passage.lowest_mark > INSIDE, 1, 1 - probabilities[:, INSIDE])
     kinds = np.where(probabilities[:, SENTENCE] > probabilities[:, EDU], SENTENCE, EDU)
-    marks = np.where(starts > 0.5, kinds, INSIDE).clip(passage.least, passage.most)
+    marks = np.where(starts > 0.5, kinds, INSIDE).clip(passage.lowest_mark, passage.highest_mark)
     return Segmentation(marks, starts[marks > INSIDE])
 
 

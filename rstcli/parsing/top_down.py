@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rstcli.parsing.arrays import Ints
+from rstcli.core.arrays import Ints
 from rstcli.parsing.labels import Choices, Labels, Step, as_nodes
 from rstcli.parsing.protocols import NO_LABEL, SplitScorer
 from rstcli.parsing.units import Units

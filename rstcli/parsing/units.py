@@ -10,9 +10,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from rstcli.core.settings import Granularity
-from rstcli.parsing.arrays import Flags, Ints
-from rstcli.parsing.passage import PARAGRAPH, SENTENCE
+from rstcli.core.arrays import Flags, Ints
+from rstcli.core.options import Granularity
+from rstcli.layout.passage import PARAGRAPH, SENTENCE
 
 
 @dataclass(frozen=True)

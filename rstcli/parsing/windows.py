@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
+from rstcli.core.arrays import Ints
 from rstcli.core.errors import RstError
-from rstcli.parsing.arrays import Ints
-from rstcli.parsing.passage import GLUED, PARAGRAPH
+from rstcli.layout.passage import GLUED, PARAGRAPH
 
 
 @dataclass(frozen=True)

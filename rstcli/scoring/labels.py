@@ -35,11 +35,13 @@ def choose_labels(sides: Sequence[set[str]], scheme: Scheme) -> Labels:
         mixed = f"the trees mix {' and '.join(kinds)}"
         corpora = {kind.split()[0] for kind in kinds}
         if scheme == "fine":
-            warn(f"{mixed}, so few names can match; try --relations coarse")
+            warn(f'{mixed}, so few names can match; try `relations="coarse"`')
         elif "GUM's classes" in kinds and len(corpora) > 1:
-            warn(f"{mixed}, so few can match; write GUM's relations with --relations fine or rstdt")
+            warn(f"{mixed}, so few can match; write GUM's relations with `relations=` fine or rstdt")
         elif "GUM's classes" in kinds and scheme == "rstdt":
-            raise RstError("GUM's classes cannot be mapped to RST-DT's; score them with --relations coarse")
+            raise RstError(
+                "GUM's classes cannot be mapped to RST-DT's; score them with `relations=\"coarse\"`"
+            )
         elif len(corpora) > 1 and scheme == "coarse":
             warn(f"{mixed}, so they are compared by RST-DT's classes")
             scheme = "rstdt"

@@ -73,7 +73,7 @@ def make_pair(id: str, pred: Document, gold: Document) -> Pair:
     if gold.tree is None or (gold.tree.nodes and all(node.artificial for node in gold.tree.nodes)):
         raise RstError("the gold document has no tree; give annotated trees as gold")
     if not pred.edus:
-        raise RstError("the prediction is plain text; run `rst parse` or `rst segment` on it first")
+        raise RstError("the prediction is plain text; run `rstcli.parse` or `Parser.segment` on it first")
     if pred.parser and is_withheld(pred):
         raise WithheldError("the parser saw only the underscores that stand for its withheld text")
     return Pair(id, pred, gold, align(pred, gold))
@@ -107,7 +107,7 @@ def _index(side: Side, on_error: Callable[[RstError], None]) -> dict[str, Docume
 def _unpaired(side: Side, ids: Sequence[str]) -> RstError:
     names = ", ".join(map(repr, ids[:_NAMED])) + (f" and {len(ids) - _NAMED} more" if ids[_NAMED:] else "")
     return RstError(
-        f"nothing to pair with {names}; --common scores only the documents that all sides have",
+        f"nothing to pair with {names}; `common=True` scores only the documents that all sides have",
         source=side.name,
     )
 

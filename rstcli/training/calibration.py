@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rstcli.core.arrays import Floats, sigmoid
 from rstcli.core.errors import listening
-from rstcli.parsing.arrays import Floats, sigmoid
 from rstcli.scoring.correct import correct_nodes
 from rstcli.training.dev import Trial
 

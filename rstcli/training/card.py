@@ -7,7 +7,7 @@ from typing import Any
 
 from rstcli import __version__
 from rstcli.core.document import Document
-from rstcli.runtime.folder import ModelConfig
+from rstcli.store.folder import ModelConfig
 from rstcli.training.checkpoint import Standing
 from rstcli.training.corpus import Corpus
 from rstcli.training.dev import Trial

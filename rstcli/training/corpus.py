@@ -10,8 +10,8 @@ from rstcli.core.errors import RstError, UsageError, warn
 from rstcli.core.nary import roots
 from rstcli.core.relations import Scheme, relation_classes
 from rstcli.core.tree import Node, Span, Tree, rename_relations
+from rstcli.corpus.sources import Item, find_sources, read_source
 from rstcli.formats.base import ReadOptions
-from rstcli.formats.sources import Item, find_sources, read_source
 from rstcli.scoring.alignment import is_withheld
 from rstcli.training.gum import is_checkout, read_split
 

@@ -6,10 +6,10 @@ from typing import Literal
 
 from rstcli.core.document import Document
 from rstcli.core.errors import listening
-from rstcli.core.settings import Algorithm, Granularity
+from rstcli.core.options import Algorithm, Granularity
+from rstcli.layout.passage import read_passage
 from rstcli.parsing.analysis import Analysis
 from rstcli.parsing.confidence import Evidence
-from rstcli.parsing.passage import read_passage
 from rstcli.parsing.protocols import Model
 from rstcli.scoring.scores import Scores, evaluate
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from rstcli.core.errors import RstError, located
+from rstcli.corpus.sources import Item, read_documents
 from rstcli.formats.base import ReadOptions
-from rstcli.formats.sources import Item, read_documents
 
 SPLITS = "splits.md"
 

@@ -1,7 +1,6 @@
 """The one training loop."""
 
 import math
-import re
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -11,13 +10,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rstcli.core.errors import RstError
+from rstcli.core.errors import RstError, is_out_of_memory
 from rstcli.training.checkpoint import Standing, restore_checkpoint, trained_parameters, write_checkpoint
 from rstcli.training.recipe import Run
 from rstcli.training.task import Moment, Task, Watcher
 
 _MOST_SKIPPED_IN_A_ROW = 10
-_OUT_OF_MEMORY = re.compile("out of memory|can't allocate memory")
 
 
 class Loop:
@@ -72,7 +70,7 @@ class Loop:
         try:
             losses = self._gradients(moment)
         except RuntimeError as error:
-            if not _OUT_OF_MEMORY.search(str(error)):
+            if not is_out_of_memory(error):
                 raise
             raise RstError(
                 f"step {moment.step + 1} does not fit in the memory of the {self._device} device; "

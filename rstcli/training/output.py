@@ -10,7 +10,7 @@ from typing import Any
 
 from rstcli.core.errors import UsageError
 from rstcli.core.files import write_whole
-from rstcli.runtime.folder import BUNDLED
+from rstcli.store.folder import BUNDLED
 from rstcli.training.versions import check_version
 
 RECORD = "training.json"

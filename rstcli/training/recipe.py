@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from rstcli.core.errors import UsageError, located
 from rstcli.core.relations import Scheme
-from rstcli.runtime.folder import BUNDLED, Architecture
+from rstcli.store.folder import BUNDLED, Architecture
 from rstcli.training.tables import Amount, Count, Size, from_table
 from rstcli.training.versions import check_version
 
@@ -19,9 +19,9 @@ SHIPPED = BUNDLED / "recipes"
 
 # Each has `Settings`, a dataclass of the recipe's other sections, and `make_task(settings, job) -> Task`.
 TASK_MODULES = {
-    "joint": "rstcli.training.joint",
-    "easy-first": "rstcli.training.papers.easy_first",
-    "top-down": "rstcli.training.papers.top_down",
+    "joint": "rstcli.joint.training",
+    "easy-first": "rstcli.papers.easy_first.training",
+    "top-down": "rstcli.papers.top_down.training",
 }
 
 

@@ -11,10 +11,10 @@ import torch
 from rstcli import __version__
 from rstcli.core.errors import UsageError, warn
 from rstcli.core.files import write_whole
-from rstcli.core.settings import Device
-from rstcli.runtime.devices import choose_device
-from rstcli.runtime.folder import CARD, ModelConfig, open_folder, write_config
-from rstcli.runtime.loading import load_model
+from rstcli.core.options import Device
+from rstcli.store.devices import choose_device
+from rstcli.store.folder import CARD, ModelConfig, open_folder, write_config
+from rstcli.store.loading import load_model
 from rstcli.training.calibration import fit_calibrators
 from rstcli.training.card import describe, model_card
 from rstcli.training.checkpoint import CHECKPOINT

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from rstcli.parsing.protocols import Model
-from rstcli.runtime.folder import ModelConfig
+from rstcli.store.folder import ModelConfig
 from rstcli.training.corpus import Corpus
 
 

@@ -8,8 +8,8 @@ import pytest
 from documents import TREE_FORMATS, read, write
 
 from rstcli.core.errors import RstError, listening
+from rstcli.corpus.sources import Source, read_source
 from rstcli.formats.base import ReadOptions
-from rstcli.formats.sources import Source, read_source
 
 PIECES = [*b'()[]{}<>&"\\\t\n\r_-:;,|=# 0129\x00\xff']
 WORDS = [

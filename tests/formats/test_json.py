@@ -34,7 +34,7 @@ def test_the_text_field_can_be_named():
     assert read("json", '{"body": "Hi.", "text": 1}', text_field="body")[0] == Document(
         "Hi.", meta={"text": 1}
     )
-    with pytest.raises(RstError, match=r"no key 'text', only 'body'.*--text-field"):
+    with pytest.raises(RstError, match=r"no key 'text', only 'body'.*`text_field=`"):
         read("json", '{"body": "Hi."}')
 
 

@@ -84,7 +84,7 @@ def test_a_parsers_chain_stays_flat_and_a_nested_one_nested(format):
 
 @pytest.mark.parametrize("format", ["brackets", "dis", "rsd", "dep", "rs3", "edus"])
 def test_text_that_was_never_parsed_names_the_command_to_run(format):
-    with pytest.raises(RstError, match="rst parse"):
+    with pytest.raises(RstError, match=r"rstcli\.parse"):
         write(format, Document("Plain text."))
 
 

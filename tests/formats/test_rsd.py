@@ -55,7 +55,7 @@ def test_other_heads_say_that_they_cannot_be_converted_back(format, heads):
         ("1\tcause_r", "one\tcause_r", "the head in column 7 is 'one'"),
         ("cause_r", "_", "no relation"),
         ("# now", " ", "no text"),
-        ("2\t#", "1\t#", "--from dep"),
+        ("2\t#", "1\t#", 'format="dep"'),
         ("now\t0\t_\t_\t_\t", "now 0 _ _ _ ", "ten columns with tabs"),
     ],
 )

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pytest
 
-from rstcli.parsing.arrays import softmax_by_group
+from rstcli.core.arrays import softmax_by_group
+from rstcli.layout.passage import EDU, PARAGRAPH, SENTENCE
 from rstcli.parsing.easy_first import merge_all
 from rstcli.parsing.labels import Labels
-from rstcli.parsing.passage import EDU, PARAGRAPH, SENTENCE
 from rstcli.parsing.protocols import NO_LABEL
 from rstcli.parsing.top_down import WIDE_SPAN, label_splits, split_all
 from rstcli.parsing.units import Units

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rstcli.parsing.passage import PARAGRAPH
+from rstcli.layout.passage import PARAGRAPH
 from rstcli.parsing.windows import Subwords, WindowShape, to_windows
 
 

@@ -38,7 +38,7 @@ def test_gum_and_rstdt_meet_in_rstdt_classes(other):
 
 
 def test_gum_classes_cannot_become_rstdt_classes():
-    with pytest.raises(RstError, match="--relations coarse"):
+    with pytest.raises(RstError, match='relations="coarse"'):
         score("joint causal", "joint-sequence causal-cause", relations="rstdt")
 
 

@@ -118,7 +118,7 @@ def test_gold_needs_a_tree(gold):
 
 
 def test_plain_text_is_no_prediction():
-    with pytest.raises(RstError, match="rst parse"):
+    with pytest.raises(RstError, match=r"rstcli\.parse"):
         evaluate([Document("a b c d e")], [sketch(GOLD)])
 
 

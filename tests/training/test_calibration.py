@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from tiny import DEV, TREES
 
-from rstcli.parsing.arrays import sigmoid
+from rstcli.core.arrays import sigmoid
 from rstcli.parsing.confidence import Calibrator
-from rstcli.runtime.folder import find_model
-from rstcli.runtime.loading import load_model
+from rstcli.store.folder import find_model
+from rstcli.store.loading import load_model
 from rstcli.training.calibration import fit_calibrators, fit_logistic
 from rstcli.training.dev import try_model
 

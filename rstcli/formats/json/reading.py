@@ -82,7 +82,7 @@ def _id(fields: Fields) -> str:
 def _text(fields: Fields, key: str) -> str:
     if key not in fields.values:
         keys = f", only {listed([quoted(key) for key in fields.values])}" if fields.values else ""
-        raise RstError(f"it has no key {key!r}{keys}; name the one with the text with --text-field")
+        raise RstError(f"it has no key {key!r}{keys}; name the one with the text with `text_field=`")
     if not (text := fields.optional(key, str) or "").strip():
         raise RstError(f"its {key!r} is empty: there is no text to work on")
     return _whole_characters(text)

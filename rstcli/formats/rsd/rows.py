@@ -104,7 +104,7 @@ def _places(rows: dict[int, list[str]]) -> dict[str, int]:
     before = 0
     for line, (id, *_) in rows.items():
         if int(id) <= before:
-            remedy = "for several documents, use --from dep" if id == "1" else "sort the rows"
+            remedy = 'for several documents, use `format="dep"`' if id == "1" else "sort the rows"
             raise RstError(f"the ids must rise from 1, but {id} follows {before}; {remedy}", line)
         before = int(id)
     return {columns[0]: place for place, columns in enumerate(rows.values())}

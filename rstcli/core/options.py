@@ -1,0 +1,33 @@
+"""The choices that a user makes about a parse."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from rstcli.core.errors import UsageError
+
+Algorithm = Literal["easy-first", "top-down"]
+Granularity = Literal["d2e", "d2s2e", "d2p2s2e"]
+ParagraphMode = Literal["auto", "blank", "line", "none"]
+Device = Literal["auto", "cpu", "cuda", "mps"]
+
+MAX_WORDS = 2_000_000
+
+
+@dataclass(frozen=True)
+class ParseOptions:
+    algo: Algorithm | None = None  # None: easy-first, unless the model offers only top-down
+    granularity: Granularity | None = None  # None: d2s2e, unless the model was trained for another
+    paragraphs: ParagraphMode = "auto"
+    resegment: bool = False
+    max_words: int = MAX_WORDS
+
+    def __post_init__(self) -> None:
+        check_choice("algo", self.algo or "easy-first", Algorithm)
+        check_choice("granularity", self.granularity or "d2s2e", Granularity)
+        check_choice("paragraphs", self.paragraphs, ParagraphMode)
+
+
+def check_choice(name: str, value: object, choices: object) -> None:
+    """`choices` is a Literal type."""
+    if value not in get_args(choices):
+        raise UsageError(f"unknown {name} {value!r}; choose from {', '.join(get_args(choices))}")

@@ -1,0 +1,1 @@
+"""Many files: finding inputs, writing outputs and resuming."""

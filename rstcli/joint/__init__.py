@@ -1,0 +1,1 @@
+"""The bundled models' network, which segments and serves both algorithms: its engines and its training."""

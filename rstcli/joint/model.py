@@ -1,0 +1,158 @@
+"""The joint network as a `Model`, over an engine that runs its stages with ONNX Runtime or with torch."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+import numpy as np
+
+from rstcli.core.arrays import Floats, Ints, sigmoid, softmax, softmax_by_group
+from rstcli.core.errors import RstError
+from rstcli.layout.passage import Passage
+from rstcli.parsing.protocols import Scorers
+from rstcli.parsing.row import Row
+from rstcli.parsing.units import Units
+from rstcli.parsing.windows import Window, WindowShape, load_tokenizer, to_subwords, to_windows
+from rstcli.store.folder import CONFIG, TOKENIZER, ModelFolder
+from rstcli.store.hub import fetch_encoder
+
+Vectors = Any  # a matrix of the engine's own kind, which can be sliced by rows
+Head = Literal["split", "merge", "label"]
+Heads = Callable[[Head, Ints], Floats]  # scores for rows of cuts
+
+
+@dataclass(frozen=True)
+class JointSettings:
+    """The `network` of a joint model's config."""
+
+    encoder: str  # a hub id
+    revision: str | None
+    encoder_settings: Mapping[str, Any]  # its config.json
+    lora: int  # the adapters' rank; with adapters, the encoder itself is not in the model's folder
+    size: int
+    dropout: float
+    window: int
+    margin: int
+    cls: int
+    sep: int
+    onnx_windows: Mapping[str, int] | None = None  # a cheaper `size`, `margin` and `slack` for the int8 path
+
+    @classmethod
+    def of(cls, folder: ModelFolder) -> "JointSettings":
+        try:
+            return cls(**folder.config.network)
+        except TypeError:
+            raise RstError(
+                f"the network's settings in {CONFIG} are damaged", source=str(folder.path)
+            ) from None
+
+    @property
+    def window_shape(self) -> WindowShape:
+        return WindowShape(self.window, self.margin, self.cls, self.sep)
+
+
+def tokenizer_path(folder: ModelFolder) -> Path:
+    settings = JointSettings.of(folder)
+    return (
+        fetch_encoder(settings.encoder, settings.revision) / TOKENIZER
+        if settings.lora
+        else folder.file(TOKENIZER)
+    )
+
+
+class Engine(Protocol):
+    """Runs the methods of `JointNetwork`."""
+
+    @property
+    def rows_at_once(self) -> int:
+        """Longer inputs are given in pieces, which bounds memory."""
+
+    def words(self, windows: Sequence[Window]) -> Vectors: ...
+
+    def mark_scores(self, previous: Vectors, words: Vectors) -> Floats: ...
+
+    def edus(self, words: Vectors, cuts: Ints, boundaries: Ints) -> Vectors: ...
+
+    def heads(self, edus: Sequence[Vectors], sizes: Sequence[int], boundaries: Ints) -> Heads:
+        """From the EDU vectors in pieces, and the number of EDUs in each document."""
+
+
+@dataclass(frozen=True)
+class JointModel:
+    labels: Sequence[str]
+    tokenizer: Any
+    shape: WindowShape
+    engine: Engine
+
+    @classmethod
+    def of(
+        cls, folder: ModelFolder, engine: Engine, windows: Mapping[str, int] | None = None
+    ) -> "JointModel":
+        """`windows` overrides parts of the shape that the model was trained with."""
+        tokenizer = load_tokenizer(tokenizer_path(folder))
+        shape = replace(JointSettings.of(folder).window_shape, **(windows or {}))
+        return cls(folder.config.labels, tokenizer, shape, engine)
+
+    def read(self, passages: Sequence[Passage]) -> "JointReading":
+        windows = [
+            window
+            for passage in passages
+            for window in to_windows(
+                to_subwords(self.tokenizer, passage.words, passage.layout), passage.layout, self.shape
+            )
+        ]
+        return JointReading(self.engine, self.engine.words(windows))
+
+
+@dataclass(frozen=True)
+class JointReading:
+    engine: Engine
+    words: Vectors
+
+    def mark_probabilities(self) -> Floats:
+        step = self.engine.rows_at_once
+        pieces = [self.words[at : at + step + 1] for at in range(0, len(self.words) - 1, step)]
+        scores = [softmax(self.engine.mark_scores(piece[:-1], piece[1:])) for piece in pieces]
+        return np.concatenate(
+            [np.array([[0, 0, 1]], np.float32), *scores]
+        )  # the first word starts a sentence
+
+    def scorers(self, units: Units) -> Scorers:
+        boundaries, step = units.boundaries(), self.engine.rows_at_once // 8  # an EDU has about 8 words
+        edus = []
+        for at in range(0, len(units.words) - 1, step):
+            cuts = units.words[at : at + step + 1]
+            edus.append(
+                self.engine.edus(
+                    self.words[cuts[0] : cuts[-1]], cuts - cuts[0], boundaries[at : at + step + 1]
+                )
+            )
+        heads = self.engine.heads(edus, np.diff(units.bounds).tolist(), boundaries)
+        scorer = JointScorer(heads, self.engine.rows_at_once // 4)
+        return Scorers(scorer, scorer)
+
+
+@dataclass(frozen=True)
+class JointScorer:
+    heads: Heads
+    rows_at_once: int
+    reach = 2
+
+    def split_probabilities(self, candidates: Ints, groups: Ints) -> Floats:
+        return softmax_by_group(self._scores("split", candidates), groups)
+
+    def merge_probabilities(self, row: Row, cuts: Sequence[int]) -> Floats:
+        return sigmoid(
+            self._scores("merge", np.array([row.around(cut, self.reach) for cut in cuts], dtype=np.int64))
+        )
+
+    def split_labels(self, nodes: Ints, parents: Ints) -> Floats:
+        return self.merge_labels(nodes)
+
+    def merge_labels(self, merges: Ints) -> Floats:
+        return softmax(self._scores("label", merges))
+
+    def _scores(self, head: Head, rows: Ints) -> Floats:
+        step = self.rows_at_once
+        return np.concatenate([self.heads(head, rows[at : at + step]) for at in range(0, len(rows), step)])

@@ -1,0 +1,89 @@
+"""A document as the joint network learns from it: words, units, a tree, and a target for every decision."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+import regex
+
+from rstcli.core.arrays import Floats, Ints
+from rstcli.core.document import Document, Edu, tree_of
+from rstcli.layout.passage import CAPITAL, EDU, PARAGRAPH, SENTENCE, read_passage
+from rstcli.training.corpus import label_of
+
+_SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…][\s\p{Pe}\p{Pf}\p{Pi}\"']*$")
+
+
+@dataclass(frozen=True)
+class Example:
+    """Targets are probabilities: one-hot for a gold tree, and the teachers' own for a model-labelled one."""
+
+    words: Sequence[str]
+    layout: Ints
+    marks: Ints
+    nodes: Ints  # [nodes, 3] in preorder
+    mark_targets: Floats  # [words, 3]
+    split_targets: Floats  # for each of `candidates(nodes)`
+    label_targets: Floats  # [nodes, labels]
+
+
+def candidates(nodes: Ints) -> tuple[Ints, Ints]:
+    """Every way to cut each node's span, as rows (start, cut, end), and the node that each is for."""
+    start, _, end = nodes.T
+    counts = end - start - 1
+    groups = np.repeat(np.arange(len(nodes)), counts)
+    place_in_group = np.arange(len(groups)) - (counts.cumsum() - counts)[groups]
+    return np.column_stack([start[groups], start[groups] + 1 + place_in_group, end[groups]]), groups
+
+
+def gold_example(document: Document, labels: Sequence[str]) -> Example:
+    passage, tree = read_passage(document), tree_of(document)
+    first_words = np.flatnonzero(passage.lowest_mark)
+    marks = passage.lowest_mark.copy()
+    guessed = np.where(guess_sentence_starts(document.edus), SENTENCE, EDU)
+    marks[first_words] = guessed.clip(passage.lowest_mark[first_words], passage.highest_mark[first_words])
+
+    nodes = np.array([(node.start, node.cut, node.end) for node in tree.nodes], dtype=np.int64)
+    rows, groups = candidates(nodes)
+    return Example(
+        passage.words,
+        passage.layout,
+        marks,
+        nodes,
+        np.eye(3, dtype=np.float32)[marks],
+        (rows[:, 1] == nodes[groups, 1]).astype(np.float32),
+        np.eye(len(labels), dtype=np.float32)[[labels.index(label_of(node)) for node in tree.nodes]],
+    )
+
+
+def guess_sentence_starts(edus: Sequence[Edu]) -> list[bool]:
+    """For trees that do not mark sentences: after a full stop or the like, unless lower case follows."""
+    return [True] + [
+        bool(_SENTENCE_END.search(last.text[-12:])) and not edu.text.lstrip()[:1].islower()
+        for last, edu in pairwise(edus)
+    ]
+
+
+def crop(example: Example, generator: np.random.Generator) -> Example:
+    """A random subtree of whole sentences as a document of its own, so that short input parses well."""
+    start, _, end = example.nodes.T
+    words_before = np.append(np.flatnonzero(example.marks), len(example.words))
+    between_sentences = np.append(example.marks, SENTENCE)[words_before] == SENTENCE
+    root = generator.choice(np.flatnonzero(between_sentences[start] & between_sentences[end]))
+
+    words = slice(words_before[start[root]], words_before[end[root]])
+    nodes = slice(root, root + end[root] - start[root] - 1)  # in preorder, a subtree is one run
+    candidates_before = np.cumsum([0, *(end - start - 1)])
+    layout = example.layout[words].copy()
+    layout[0] = layout[0] & CAPITAL | PARAGRAPH
+    return replace(
+        example,
+        words=example.words[words],
+        layout=layout,
+        marks=example.marks[words],
+        nodes=example.nodes[nodes] - start[root],
+        mark_targets=example.mark_targets[words],
+        split_targets=example.split_targets[candidates_before[nodes.start] : candidates_before[nodes.stop]],
+        label_targets=example.label_targets[nodes],
+    )

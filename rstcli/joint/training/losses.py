@@ -1,0 +1,98 @@
+"""The joint network's four losses over a batch of examples."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from rstcli.core.arrays import Flags, Ints
+from rstcli.joint.network import JointNetwork
+from rstcli.joint.training.examples import Example, candidates
+from rstcli.joint.training.merges import merge_examples
+from rstcli.parsing.units import Units
+
+MERGE_WEIGHT, LABEL_SMOOTHING = 2.0, 0.02
+
+ReadWords = Callable[[Sequence[Example]], Tensor]  # [words, width]
+
+
+class _Walked(NamedTuple):
+    example: Example
+    gaps: Ints
+    good: Flags
+
+
+def batch_losses(
+    network: JointNetwork,
+    read_words: ReadWords,
+    examples: Sequence[Example],
+    generator: np.random.Generator,
+    words_at_once: int,
+) -> Iterator[dict[str, Tensor]]:
+    """In parts that add up to the batch's means: for each gap in merging, and for each node in the rest."""
+    batch = [_Walked(example, *merge_examples(example.nodes, generator)) for example in examples]
+    nodes, gaps = sum(len(example.nodes) for example in examples), sum(len(each.gaps) for each in batch)
+    weights = {"segment": 1 / nodes, "split": 1 / nodes, "merge": MERGE_WEIGHT / gaps, "label": 1 / nodes}
+    for part in _parts(batch, words_at_once):
+        totals = _total_losses(network, read_words([each.example for each in part]), part)
+        yield {name: total * weights[name] for name, total in totals.items()}
+
+
+def _parts(batch: list[_Walked], words_at_once: int) -> Iterator[list[_Walked]]:
+    first = words = 0
+    for number, each in enumerate(batch):
+        if words and words + len(each.example.words) > words_at_once:
+            yield batch[first:number]
+            first, words = number, 0
+        words += len(each.example.words)
+    yield batch[first:]
+
+
+def _total_losses(network: JointNetwork, words: Tensor, part: list[_Walked]) -> dict[str, Tensor]:
+    def tensor(array: np.ndarray) -> Tensor:
+        return torch.as_tensor(array, device=words.device)
+
+    def joined(arrays: Iterator[np.ndarray]) -> Tensor:
+        return tensor(np.concatenate(list(arrays), dtype=np.float32))
+
+    examples = [each.example for each in part]
+    units = Units.from_marks([e.marks for e in examples], [e.layout for e in examples])
+    placed = list(zip(part, units.bounds[:-1], strict=True))
+    nodes = np.concatenate([each.example.nodes + first for each, first in placed])
+    gaps = np.concatenate([each.gaps + first for each, first in placed])
+    splits, groups = candidates(nodes)
+
+    boundaries = tensor(units.boundaries())
+    edus = network.edus(words, tensor(units.words), boundaries)
+    tables = network.tables(network.states(edus, np.diff(units.bounds).tolist()))
+    split_scores = network.split_scores(tables, boundaries, tensor(splits))
+    split_logs = _log_softmax_by_group(split_scores, tensor(groups), len(nodes))
+    return {
+        "segment": functional.cross_entropy(
+            network.mark_scores(words.roll(1, 0), words),
+            joined(e.mark_targets for e in examples),
+            reduction="sum",
+        ),
+        "split": -(split_logs * joined(e.split_targets for e in examples)).sum(),
+        "merge": functional.binary_cross_entropy_with_logits(
+            network.merge_scores(tables, boundaries, tensor(gaps)),
+            joined(each.good for each in part),
+            reduction="sum",
+        ),
+        "label": functional.cross_entropy(
+            network.label_scores(tables, boundaries, tensor(nodes)),
+            joined(e.label_targets for e in examples),
+            reduction="sum",
+            label_smoothing=LABEL_SMOOTHING,
+        ),
+    }
+
+
+def _log_softmax_by_group(scores: Tensor, groups: Tensor, count: int) -> Tensor:
+    greatest = scores.new_full((count,), -torch.inf).scatter_reduce(0, groups, scores.detach(), "amax")
+    shifted = scores - greatest[groups]
+    totals = scores.new_zeros(count).index_add(0, groups, shifted.exp())
+    return shifted - totals.log().index_select(0, groups)

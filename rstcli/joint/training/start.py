@@ -1,0 +1,148 @@
+"""The network at step 0: new heads on a pretrained encoder, or a trained model given other labels."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from torch import nn
+
+from rstcli.core.errors import RstError, UsageError
+from rstcli.core.relations import normal_name, relation_classes
+from rstcli.joint.building import build_joint, load_weights
+from rstcli.joint.model import JointSettings, tokenizer_path
+from rstcli.joint.network import JointNetwork
+from rstcli.joint.training.settings import Network
+from rstcli.parsing.windows import load_tokenizer
+from rstcli.store.folder import CONFIG, TOKENIZER, ModelFolder, find_model
+from rstcli.store.hub import ENCODER_WEIGHTS, fetch_encoder
+
+_SHAPE = {"lora": 0, "size": 256, "window": 512, "margin": 32}  # the defaults of what `init` would settle
+_DROPOUT = 0.25
+
+
+@dataclass(frozen=True)
+class Start:
+    settings: JointSettings
+    tokenizer: Path
+    init: ModelFolder | None = None
+
+    def build(self, labels: Sequence[str]) -> JointNetwork:
+        if self.init:
+            network = build_joint(self.settings, len(self.init.config.labels), pretrained=False)
+            load_weights(network, self.init)
+            relabel_network(network, self.init.config.labels, labels)
+            return network
+        try:
+            return build_joint(self.settings, len(labels), pretrained=True)
+        except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
+            cause = str(error).partition("\n")[0]
+            raise RstError(f"the encoder does not load: {cause}", source=self.settings.encoder) from None
+
+
+def find_joint(name: str, role: str) -> ModelFolder:
+    folder = find_model(name)
+    if folder.config.architecture != "joint":
+        raise UsageError(f"{name} is a paper's network; {role} must be a joint one, like fast")
+    return folder
+
+
+def from_model(name: str, wanted: Network) -> Start:
+    init = find_joint(name, "the model to start from")
+    settings = JointSettings.of(init)
+    stated = {key: getattr(wanted, key) for key in _SHAPE} | {"encoder": _split_name(wanted.encoder or "")[0]}
+    for key, value in stated.items():
+        if value not in (None, "", getattr(settings, key)):
+            raise UsageError(
+                f"network.{key} is {value}, but {getattr(settings, key)} in {name}; "
+                f"remove the key with --set network.{key}="
+            )
+    dropout = settings.dropout if wanted.dropout is None else wanted.dropout
+    return Start(replace(settings, dropout=dropout), tokenizer_path(init), init)
+
+
+def from_encoder(wanted: Network) -> Start:
+    assert wanted.encoder
+    name, revision = _split_name(wanted.encoder)
+    folder = fetch_encoder(name, revision)
+    if missing := [file for file in (CONFIG, ENCODER_WEIGHTS, TOKENIZER) if not (folder / file).is_file()]:
+        raise RstError(f"an encoder's folder needs {' and '.join(missing)}", source=name)
+    shape: dict[str, Any] = {
+        key: default if getattr(wanted, key) is None else getattr(wanted, key)
+        for key, default in _SHAPE.items()
+    }
+    cls, sep = _frame(folder / TOKENIZER)
+    settings = JointSettings(
+        encoder=name,
+        revision=None if Path(name).is_dir() else folder.name,  # the cache names a snapshot by its commit
+        encoder_settings=_read_settings(folder / CONFIG),
+        dropout=_DROPOUT if wanted.dropout is None else wanted.dropout,
+        cls=cls,
+        sep=sep,
+        **shape,
+    )
+    positions = settings.encoder_settings.get("max_position_embeddings", 2**20)
+    least, most = 2 * settings.margin + 3, positions // 4 * 4  # RoBERTa states 514, and reserves two
+    if not least <= settings.window <= most:
+        raise UsageError(f"network.window must be from {least} to {most} with this margin and encoder")
+    return Start(settings, folder / TOKENIZER)
+
+
+def _split_name(encoder: str) -> tuple[str, str | None]:
+    """A folder's path is made absolute, since a model with LoRA must find it again from anywhere."""
+    if encoder and Path(encoder).is_dir():
+        return str(Path(encoder).resolve()), None
+    name, _, revision = encoder.partition("@")
+    return name, revision or None
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
+    try:
+        return {key: value for key, value in json.loads(path.read_bytes()).items() if not key.startswith("_")}
+    except (ValueError, AttributeError):
+        raise RstError("it is not a JSON object; get the encoder again", source=str(path)) from None
+
+
+def _frame(path: Path) -> tuple[int, int]:
+    """The subwords that open and close a window."""
+    frame = load_tokenizer(path).encode("").ids
+    if len(frame) != 2:
+        raise RstError(
+            "it does not frame a text like BERT's [CLS] and [SEP]; choose another encoder", source=str(path)
+        )
+    return frame[0], frame[1]
+
+
+def same_inventory(labels: Collection[str], known: Collection[str]) -> bool:
+    """Whether most of the relations in `labels` are among those of `known`."""
+    relations = {label[3:] for label in labels}
+    return 2 * len(relations & {label[3:] for label in known}) > len(relations)
+
+
+@torch.no_grad()
+def relabel_network(network: JointNetwork, old: Sequence[str], new: Sequence[str]) -> None:
+    """Each label starts as the mean of the old ones most like it, which for a kept label is itself."""
+    classes = relation_classes((label[3:] for label in (*old, *new)), "rstdt")
+
+    def likeness(label: str, other: str) -> tuple[bool, ...]:
+        name, other_name = normal_name(label[3:]), normal_name(other[3:])
+        return (
+            label[:2] == other[:2],
+            label == other,
+            name == other_name,
+            f"-{name}-" in f"-{other_name}-",  # `concession` and `adversative-concession`
+            classes[label[3:]] == classes[other[3:]],
+        )
+
+    mixing = torch.zeros(len(new), len(old))
+    for row, label in enumerate(new):
+        likenesses = [likeness(label, other) for other in old]
+        mixing[row] = torch.tensor([each == max(likenesses) for each in likenesses])
+    mixing /= mixing.sum(1, keepdim=True)
+    output = network.labeller[-1]
+    assert isinstance(output, nn.Linear)
+    output.weight, output.bias = nn.Parameter(mixing @ output.weight), nn.Parameter(mixing @ output.bias)
+    output.out_features = len(new)

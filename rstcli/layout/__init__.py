@@ -1,0 +1,1 @@
+"""A text's blocks and words: its paragraphs, lists and sections, and what the model does not see."""

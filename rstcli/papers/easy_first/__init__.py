@@ -1,0 +1,1 @@
+"""The network of Shen et al. (2022), with its oracle, loss and scorer."""

@@ -1,0 +1,33 @@
+"""What the papers' networks read of a document."""
+
+from dataclasses import dataclass
+
+from torch import Tensor
+
+from rstcli.core.arrays import Flags, Ints
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The tensors are frozen and stay on the CPU. The arrays have an entry for each cut and both ends."""
+
+    vectors: Tensor  # [words, size]
+    tags: Tensor | None  # [words]: parts of speech, 0 for an unknown one
+    syntax: Tensor | None  # [words, size]
+    words: Ints  # the number of words before the cut
+    sentence: Flags  # whether a sentence begins there
+    paragraph: Flags
+
+    @property
+    def size(self) -> int:
+        """The number of EDUs."""
+        return len(self.words) - 1
+
+
+@dataclass(frozen=True)
+class InputSizes:
+    """0 stands for an input that is left out."""
+
+    vectors: int
+    tags: int = 0
+    syntax: int = 0

@@ -1,0 +1,1 @@
+"""The networks of Kobayashi et al. (2020), with their oracle, loss and scorer."""

@@ -1,0 +1,1 @@
+"""The one `Parser`, which every command and the Python interface use."""

@@ -1,1 +1,0 @@
-"""Model folders, devices, and the back ends that run a network."""

@@ -1,0 +1,70 @@
+"""From model folders to a `Model`, on the back end that suits the device."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rstcli.core.errors import UsageError
+from rstcli.core.options import ParseOptions
+from rstcli.joint.model import JointModel, JointSettings, tokenizer_path
+from rstcli.parsing.ensemble import Ensemble
+from rstcli.parsing.protocols import Model
+from rstcli.store.devices import usable_cores
+from rstcli.store.folder import GRAPHS, ModelFolder
+
+
+def runs_on_onnx(folder: ModelFolder) -> bool:
+    """On a CPU. Such a model is light enough that short input does not repay a GPU's start-up."""
+    return (folder.path / GRAPHS).is_dir()
+
+
+def settle(folders: Sequence[ModelFolder], options: ParseOptions) -> ParseOptions:
+    """The options with the models' defaults filled in, if the models can work together under them."""
+    first = folders[0].config
+    single = [folder.config.algorithms[0] for folder in folders if len(folder.config.algorithms) == 1]
+    algo = options.algo or (single[0] if single else "easy-first")
+    if options.granularity and algo != "top-down":
+        raise UsageError('`granularity=` applies only to `algo="top-down"`')
+    granularity = (options.granularity or first.granularities[0]) if algo == "top-down" else None
+    for config in (folder.config for folder in folders):
+        if config.labels != first.labels:
+            raise UsageError(
+                f"{first.name} and {config.name} have different labels, so they cannot be an ensemble"
+            )
+        if algo not in config.algorithms:
+            raise UsageError(f'{config.name} was not trained for {algo}; use `algo="{config.algorithms[0]}"`')
+        if granularity and granularity not in config.granularities:
+            choices = " or ".join(config.granularities)
+            raise UsageError(f"{config.name} was not trained for {granularity}; use `granularity=` {choices}")
+    return replace(options, algo=algo, granularity=granularity)
+
+
+def fetch_parts(folders: Sequence[ModelFolder]) -> None:
+    """Download what the models lack, before several workers would each try to."""
+    for folder in folders:
+        if folder.config.architecture == "joint":
+            tokenizer_path(folder)
+
+
+def load_model(folders: Sequence[ModelFolder], device: str, threads: int | None) -> Model:
+    """No `threads` means all cores."""
+    members = [_load_one(folder, device, threads) for folder in folders]
+    return members[0] if len(members) == 1 else Ensemble(members)
+
+
+def _load_one(folder: ModelFolder, device: str, threads: int | None) -> Model:
+    if device == "cpu" and runs_on_onnx(folder):
+        from rstcli.joint.onnx_engine import OnnxEngine
+
+        engine = OnnxEngine(folder, threads or usable_cores())
+        return JointModel.of(folder, engine, JointSettings.of(folder).onnx_windows)
+    if threads:
+        import torch
+
+        torch.set_num_threads(threads)
+    if folder.config.architecture == "joint":
+        from rstcli.joint.torch_engine import TorchEngine
+
+        return JointModel.of(folder, TorchEngine.load(folder, device))
+    from rstcli.papers.model import load_paper_model
+
+    return load_paper_model(folder, device)

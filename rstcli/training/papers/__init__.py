@@ -1,1 +1,0 @@
-"""Training the two papers' networks. `easy_first` and `top_down` provide the tasks."""

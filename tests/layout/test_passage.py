@@ -1,0 +1,196 @@
+import textwrap
+import time
+import unicodedata
+
+import numpy as np
+import pytest
+import regex
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from rstcli import Document
+from rstcli.core.document import Token, join_edus
+from rstcli.layout.language import seems_foreign
+from rstcli.layout.passage import PARAGRAPH, SENTENCE, read_passage
+from rstcli.parsing.segmenter import with_edus
+
+PARAGRAPHS = [
+    "The café on the corner closed last winter, although it had been busy for as long as anyone knew.",
+    "Nobody was told why.",
+    "Some say that the rent went up - others that the owner was tired, and wanted her days by the sea.",
+]
+CLEAN = "\n\n".join(PARAGRAPHS)
+
+
+def seen(text, mode="auto"):
+    """All that the model learns of a text."""
+    passage = read_passage(Document(text), mode)
+    return passage.words, passage.layout.tolist(), passage.lowest_mark.tolist()
+
+
+def openings(text, mode="auto"):
+    """The first word of each paragraph."""
+    words, layout, _ = seen(text, mode)
+    return [word for word, bits in zip(words, layout, strict=True) if bits & PARAGRAPH]
+
+
+def cut_everywhere(document):
+    passage = read_passage(document)
+    return with_edus(passage, passage.highest_mark)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n\n", "\n"),
+        CLEAN.replace("\n\n", "\n \t\n\n"),
+        CLEAN.replace("\n\n", "\u2029"),
+        CLEAN.replace(" ", "\u00a0"),
+        CLEAN.replace(" ", "  "),
+        CLEAN.replace("winter", "win\u00adter").replace("Nobody", "\u200bNobody"),
+        f"\n\n  {CLEAN}  \n\x1a",
+        unicodedata.normalize("NFD", CLEAN),
+        *("\n\n".join(textwrap.fill(each, width) for each in PARAGRAPHS) for width in (31, 40, 72)),
+        "\n".join(textwrap.fill(each, 72) for each in PARAGRAPHS),
+        "\n>\n".join(textwrap.indent(textwrap.fill(each), "> ") for each in PARAGRAPHS),
+        "\n".join(f"- {each}" for each in PARAGRAPHS),
+        "\n".join(f"• {each}" for each in PARAGRAPHS),
+        "\n".join(
+            textwrap.fill(f"{n}. {each}", 50, subsequent_indent="   ") for n, each in enumerate(PARAGRAPHS, 1)
+        ),
+        "\n\n---\n\n".join(PARAGRAPHS),
+        CLEAN.replace("the corner", "[the corner][Map]") + "\n\n[map]: https://example.org",
+        CLEAN.replace("Nobody was told why.", "## Nobody was told why. ##"),
+        CLEAN.replace("the corner", '[the corner](https://example.org/a_(b)?c=1 "Map")'),
+        CLEAN.replace("last winter", "**last *winter***").replace("rent", "_rent_").replace("sea", "`sea`"),
+    ],
+    ids=lambda text: None,
+)
+def test_text_as_people_save_it_reads_like_clean_text(saved):
+    assert seen(saved) == seen(CLEAN)
+
+
+def test_one_wrapped_paragraph_stays_one_at_any_width():
+    paragraph = " ".join(PARAGRAPHS * 3)
+    for width in range(30, 200, 3):
+        assert seen(textwrap.fill(paragraph, width)) == seen(paragraph), width
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("hi\nare you coming tonight or not\nyes\nok see you at the station then\nbye", "hi are yes ok bye"),
+        ("Log of Monday\n\nAnn: is it done\nBob: not yet\nAnn: hurry", "Log Ann Bob Ann"),
+        ("Log\n\n[10:02] Ann: is it done\n[10:03] Bob: not yet", "Log [ ["),
+        ("# Title\nText under it.\n\nYou need:\n- eggs\n- flour", "Title Text You eggs flour"),
+        ("Title\n=====\nText under it.", "Title Text"),
+        ("First.\n\nShe was born on May\n12. Nobody came.", "First She"),
+        ("- They relied on Roe\n  v. Wade in this\n- They lost", "They They"),
+        ("First.\n\nSee Smith et al.\np. 12 and later.", "First See"),
+        ("First.\n\nShe turned\n21. Then she left, aged\n22. Nobody knew.", "First She"),
+        ("Steps\ni. wash\nii. dry\n   a) slowly\n   b) well\niii. fold", "Steps wash dry slowly well fold"),
+        ("First.\n\nIt would end and the\n\fjury would go home.\n\n\fNext page.", "First It Next"),
+        ("hey are you coming tonight\nyeah i think so but not sure\nok", "hey yeah ok"),
+        ("Ann: hi\nBob: are you coming\nbecause we wait\nAnn: yes", "Ann Bob Ann"),
+    ],
+)
+def test_messages_headings_and_items_start_paragraphs(text, expected):
+    assert openings(text) == expected.split()
+
+
+def test_the_mode_overrides_the_guess():
+    text = "One\ntwo\n\nThree"
+    assert [openings(text, mode) for mode in ("blank", "line", "none")] == [
+        ["One", "Three"],
+        ["One", "two", "Three"],
+        ["One"],
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2 * 3 * 4",
+        "snake_case_name",
+        "a [bold] claim [1][2]",
+        "``so'' he said",
+        "#1 fan",
+        "[sic][my stress]",
+        "[Smith](2020)",
+    ],
+)
+def test_what_only_resembles_markup_is_shown(text):
+    assert "".join(seen(text)[0]) == text.replace(" ", "")
+
+
+def test_markup_goes_with_the_words_that_it_wraps():
+    edus = cut_everywhere(Document("Go:\n- **[now](a.md)** or\n- never")).edus
+    assert [edu.text for edu in edus] == ["Go", ":", "- **[now](a.md)**", "or", "- never"]
+
+
+def test_given_edus_stand_even_inside_a_word_or_made_of_markup():
+    document = join_edus(["---", "it", "\u200b", "ends"])
+    assert [edu.text for edu in cut_everywhere(document).edus] == ["---", "it", "\u200b", "ends"]
+    glued = Document("cannot", edus=(*join_edus(["can"]).edus, type(document.edus[0])(3, 6, "not")))
+    assert read_passage(glued).words == ["can", "not"]
+
+
+def test_given_tokens_fix_the_sentences_and_where_cuts_may_fall():
+    tokens = Token(0, 4, 1), Token(5, 8, 1), Token(9, 11, 2)
+    passage = read_passage(Document("U.S. won It", tokens=tokens))
+    assert passage.lowest_mark.tolist() == [SENTENCE, 0, 0, 0, 0, SENTENCE]
+    assert passage.highest_mark.tolist() == [SENTENCE, 0, 0, 0, 1, SENTENCE]
+
+
+PIECES = [
+    *"ab. \n\r\t*_`[]()#>-1\u0301\u200b\u200d\ufe0f\xa0\x00\x1c\x85\ud800",
+    "👩‍👩‍👧",
+    "🇳🇿",
+    "👍🏽",
+    "각",
+    "कि",
+    "](x)",
+]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join).filter(str.strip))
+@example("a" * 300 + "\u0301 b")
+def test_every_character_lands_in_one_edu_and_no_grapheme_is_cut(text):
+    edus = cut_everywhere(Document(text)).edus
+    assert all(edu.text and edu.text == text[edu.start : edu.end] == edu.text.strip() for edu in edus)
+    assert "".join("".join(edu.text for edu in edus).split()) == "".join(text.split())
+    assert {edu.start for edu in edus[1:]} <= {match.start() for match in regex.finditer(r"\X", text)}
+
+
+@pytest.mark.parametrize(
+    "piece", ["a", ".", "*a ", "**a ", "[", "[a](", "_a ", "> ", "- ", " ", "\n", "🇳", "\u0301", "1:"]
+)
+def test_no_repeated_piece_takes_quadratic_time(piece):
+    began = time.process_time()
+    read_passage(Document(f"a\n{piece * 30_000}a"))
+    assert time.process_time() - began < 5
+
+
+def test_a_huge_token_is_shown_only_in_part():
+    passage = read_passage(Document(f"See {'a+' * 50_000}. Then stop."))
+    assert len(passage.words) < 70
+    assert np.all(np.diff(passage.starts) > 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "foreign"),
+    [
+        ("Der Zug kam nicht, weil die Strecke auf dem Land gesperrt ist.", True),
+        ("Le train est en retard parce que la voie est bloquée.", True),
+        ("Поезд опоздал, потому что путь был закрыт.", True),
+        ("火车晚点了，因为线路被封锁了。", True),
+        (CLEAN, False),
+        ("Eggs, flour, milk", False),
+        ("We flew from Los Angeles to Las Vegas and on to Rio de Janeiro.", False),
+    ],
+)
+def test_other_languages_are_noticed(text, foreign):
+    assert seems_foreign(text) == foreign
