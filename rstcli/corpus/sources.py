@@ -124,7 +124,11 @@ def read_source(source: Source, options: ReadOptions) -> Iterator[Item | RstErro
         with _open(source) as file:
             stream = TextStream(file, options.encoding)
             format = stated_format(source, options) or registry.by_content(stream.start)
-            if format.split:
+            if format.read_bytes:
+                with located(source.name):
+                    document = format.read_bytes(stream.bytes.readall(), options)
+                yield Item(source.name, replace(document, id=document.id or source.id))
+            elif format.split:
                 yield from _read_records(source, stream, format, options)
             else:
                 yield _read_record(source, stream, format, options, Record(1, stream.lines.read()), None)

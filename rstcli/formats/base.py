@@ -8,13 +8,16 @@ from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document
 
 ANNOTATIONS = frozenset({"secondary edges", "signals"})  # what a document may have beside its tree
+MAX_BYTES = 256 * 2**20  # of one document as it is stored, once decompressed
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     format: str | None = None  # None: by suffix, else by content
     encoding: str | None = None
-    text_field: str = "text"
+    text_field: str = "text"  # the key or column of a row's text
+    id_field: str | None = None  # that of its id; None: "id", if the row has one
+    max_bytes: int = MAX_BYTES
 
 
 @dataclass(frozen=True)
@@ -42,3 +45,5 @@ class Format:
     holds_tree: bool = True
     holds_many: bool = False  # whether written documents may follow each other in one file
     keeps: frozenset[str] = frozenset()  # of ANNOTATIONS; dropping one gets a warning
+    # For a format that knows its own encoding: a file then comes here, undecoded, and not to `read`.
+    read_bytes: Callable[[bytes, ReadOptions], Document] | None = None

@@ -60,6 +60,7 @@ class TextStream:
         controls = len(_CONTROL.findall(sample))
         if controls > len(sample) / 50 and (controls > 8 or "\0" in sample):
             raise RstError("it is binary data, not text; if it is text, name its encoding with `encoding=`")
+        self.bytes = _Rejoined(head, stream)
         if self.encoding in ("utf-8", "utf-16-le", "utf-16-be"):
             head = head.removeprefix("\ufeff".encode(self.encoding))
         raw = io.BufferedReader(_Rejoined(head, stream))
