@@ -23,12 +23,12 @@ from rstcli.core.errors import listening
 from rstcli.core.files import write_whole
 from rstcli.core.options import Granularity
 from rstcli.papers.features.cache import Cache
-from rstcli.papers.model import load_paper_model
 from rstcli.scoring.bootstrap import Interval, interval, paired_tests, resample
 from rstcli.scoring.counts import total
 from rstcli.scoring.pairing import Side, pair_up
 from rstcli.scoring.scores import evaluate_systems
 from rstcli.store.folder import open_folder
+from rstcli.store.loading import load_model
 from rstcli.training.corpus import Corpus, load_corpus
 from rstcli.training.dev import try_model
 from rstcli.training.recipe import load_recipe
@@ -87,7 +87,7 @@ def predictions(
     path = out / f"{granularity or name}.jsonl"
     if not path.exists():
         folder = open_folder(out / name)
-        model = load_paper_model(folder, "cpu")
+        model = load_model([folder], "cpu", None)
         model = replace(model, extractor=replace(model.extractor, cache=Cache(out / "cache")))
         (trial,) = try_model(model, dev, folder.config.algorithms, ["given EDUs"], granularity or "d2e")
         write_whole(path, "".join(map(rstcli.dumps, trial.parsed)).encode())

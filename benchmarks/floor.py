@@ -25,7 +25,7 @@ from rstcli.joint.model import JointSettings
 from rstcli.layout.passage import read_passage
 from rstcli.parser.pipeline import Pipeline
 from rstcli.parsing.windows import to_subwords
-from rstcli.store.folder import find_model
+from rstcli.store.finding import find_model
 
 FAST, SETTINGS = find_model("fast"), ParseOptions("easy-first")
 

@@ -23,7 +23,7 @@ from rstcli.layout.passage import read_passage
 from rstcli.parser.pipeline import Pipeline
 from rstcli.parsing.analysis import Analysis
 from rstcli.parsing.confidence import Calibrator
-from rstcli.store.folder import find_model
+from rstcli.store.finding import find_model
 
 ROUNDS = 3
 

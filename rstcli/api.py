@@ -24,7 +24,7 @@ from rstcli.formats.base import ReadOptions, WriteOptions
 from rstcli.parser.pipeline import Pipeline, admit, count_words, settle, worth_a_gpu
 from rstcli.scoring.scores import Scores, evaluate
 from rstcli.store.devices import choose_device
-from rstcli.store.folder import find_model
+from rstcli.store.finding import find_model
 
 __all__ = ["Parser", "Scores", "dumps", "evaluate", "parse", "read"]
 

@@ -13,7 +13,7 @@ from rstcli.batch.job import Job, Outcome, run_job
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, UsageError, warn
 from rstcli.parser.pipeline import GPU_BATCH_WORDS, Pipeline
-from rstcli.store.folder import find_model
+from rstcli.store.finding import find_model
 
 _AHEAD = 8  # batches for each of the cluster's threads
 _RECOUNT_SECONDS = 5  # workers come and go

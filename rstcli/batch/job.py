@@ -10,7 +10,7 @@ from rstcli.core.errors import RstError, listening
 from rstcli.core.options import Device, ParseOptions
 from rstcli.parser.pipeline import Pipeline
 from rstcli.store.devices import choose_device
-from rstcli.store.folder import find_model
+from rstcli.store.finding import find_model
 
 
 @dataclass(frozen=True)

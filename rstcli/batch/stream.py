@@ -15,7 +15,7 @@ from rstcli.core.errors import RstError, warn
 from rstcli.parser.pipeline import WORDS_WORTH_A_GPU, worth_a_gpu
 from rstcli.store.devices import choose_device, usable_cores
 from rstcli.store.folder import ModelFolder
-from rstcli.store.loading import fetch_parts, runs_on_onnx
+from rstcli.store.loading import prepare, runs_on_onnx
 
 _WORDS_WORTH_WORKERS = 1_000
 _POLL_SECONDS = 0.05
@@ -43,7 +43,7 @@ def choose_runner(
     workers = jobs or (usable_cores() if all(map(runs_on_onnx, folders)) else 1)
     if job.device != "cpu" or alone or workers == 1:
         return HereRunner(job, threads=jobs)
-    fetch_parts(folders)
+    prepare(folders)
     return ProcessRunner(job, workers)
 
 

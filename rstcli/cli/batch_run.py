@@ -23,7 +23,8 @@ from rstcli.formats import registry
 from rstcli.formats.base import WriteOptions
 from rstcli.parser.pipeline import admit, count_words, settle
 from rstcli.store.devices import choose_device
-from rstcli.store.folder import BUNDLED_NAMES, find_model
+from rstcli.store.finding import find_model
+from rstcli.store.folder import BUNDLED_NAMES
 
 _REDONE: dict[State, str] = {
     "other options": "made with another model or other options",

@@ -8,8 +8,10 @@ from typing import Annotated, Any
 import typer
 
 from rstcli.cli.report import reporting
+from rstcli.core.tree import relations_of
 from rstcli.corpus.targets import Stream
-from rstcli.store.folder import BUNDLED, BUNDLED_NAMES, ModelFolder, find_model, open_folder
+from rstcli.store.finding import find_model
+from rstcli.store.folder import BUNDLED, BUNDLED_NAMES, ModelFolder, open_folder
 from rstcli.store.hub import cached_encoder, cached_models
 
 
@@ -42,11 +44,11 @@ def _describe(name: str, folder: ModelFolder) -> dict[str, Any]:
         "path": str(folder.path),
         "to_download": network["encoder"] if waiting else None,
         "algorithms": config.algorithms,
-        "segments": config.architecture == "joint",
+        "segments": config.abilities.segments,
         "confidence": bool(config.calibrators),
         "scores": config.scores,
         "licence": config.licence,
-        "relations": sorted({label[3:] for label in config.labels}),
+        "relations": relations_of(config.labels),
     }
 
 

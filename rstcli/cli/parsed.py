@@ -35,7 +35,7 @@ def _load(
 ) -> Callable[[Document], Document]:
     from rstcli.parser.pipeline import Pipeline, admit, count_words, settle, worth_a_gpu
     from rstcli.store.devices import choose_device
-    from rstcli.store.folder import find_model
+    from rstcli.store.finding import find_model
 
     folders = [find_model(name) for name in models]
     settings = settle(folders, settings)

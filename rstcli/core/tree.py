@@ -25,6 +25,11 @@ class Label(NamedTuple):
         return cls(cast(Nuclearity, nuclearity), relation)
 
 
+def relations_of(labels: Iterable[str]) -> list[str]:
+    """The relations that these labels name, in order."""
+    return sorted({Label.named(label).relation for label in labels})
+
+
 @dataclass(frozen=True, slots=True)
 class Node:
     """Joins EDUs [start, cut) to EDUs [cut, end)."""

@@ -1,28 +1,28 @@
 """A paper's network with its features as a `Model`, and its folder. docs/papers.md describes the files."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from safetensors.numpy import save
+from torch import nn
 
 from rstcli.core.arrays import Floats
 from rstcli.core.errors import RstError, UsageError
 from rstcli.core.files import write_whole
 from rstcli.layout.passage import Passage
-from rstcli.papers.easy_first.network import EasyFirstNetwork
 from rstcli.papers.features.encoder import FrozenEncoder
 from rstcli.papers.features.extractor import Extractor
 from rstcli.papers.features.glove import Glove
 from rstcli.papers.features.syntax import FOLDER_VARIABLE, Stanza
-from rstcli.papers.features.words import guess_marks, read_words
-from rstcli.papers.inputs import InputSizes
-from rstcli.papers.scorers import EasyFirstScorer, TopDownScorer
-from rstcli.papers.shapes import EasyFirstShape, TopDownShape
-from rstcli.papers.top_down.network import TopDownNetwork
+from rstcli.papers.features.words import read_words
+from rstcli.papers.inputs import Inputs, InputSizes
+from rstcli.papers.shapes import Shape
+from rstcli.parsing.given_edus import guess_marks
 from rstcli.parsing.protocols import Scorers
 from rstcli.parsing.units import Units
 from rstcli.store.folder import CONFIG, WEIGHTS, ModelConfig, ModelFolder
@@ -31,12 +31,15 @@ from rstcli.store.weights import Weights
 GLOVE_WORDS = "glove.json"
 GLOVE_MATRIX, COMPONENTS = "glove", "components"  # among the weights
 
+MakeScorers = Callable[[Any, Sequence[Inputs], Units], Scorers]  # from a network, and the batch that it reads
+
 
 @dataclass(frozen=True)
 class PaperModel:
     labels: Sequence[str]
-    network: EasyFirstNetwork | TopDownNetwork
+    network: nn.Module
     extractor: Extractor
+    scorers: MakeScorers
 
     def read(self, passages: Sequence[Passage]) -> "PaperReading":
         return PaperReading(self, passages)
@@ -60,18 +63,14 @@ class PaperReading:
     passages: Sequence[Passage]
 
     def mark_probabilities(self) -> Floats:
-        return guess_marks(self.passages)
+        return np.eye(3)[np.concatenate([guess_marks(passage) for passage in self.passages])]
 
     def scorers(self, units: Units) -> Scorers:
         documents = [self.model.extractor.inputs(words) for words in read_words(self.passages, units)]
-        if isinstance(network := self.model.network, TopDownNetwork):
-            return Scorers(TopDownScorer(network, documents, units), None)
-        return Scorers(None, EasyFirstScorer(network, documents, units))
+        return self.model.scorers(self.model.network, documents, units)
 
 
-def describe_network(
-    shape: EasyFirstShape | TopDownShape, sizes: InputSizes, extractor: Extractor
-) -> dict[str, Any]:
+def describe_network(shape: Shape, sizes: InputSizes, extractor: Extractor) -> dict[str, Any]:
     """The `network` of a model's config."""
     encoder, stanza = extractor.encoder, extractor.stanza
     return {
@@ -86,10 +85,15 @@ def describe_network(
     }
 
 
-def load_paper_model(folder: ModelFolder, device: str) -> PaperModel:
+def load_paper_model(
+    folder: ModelFolder,
+    device: str,
+    build: Callable[[ModelConfig, InputSizes], nn.Module],
+    scorers: MakeScorers,
+) -> PaperModel:
     weights = Weights(folder.file(WEIGHTS))
     try:
-        network = _build_network(folder.config)
+        network = build(folder.config, InputSizes(**folder.config.network["inputs"]))
         extractor = _load_extractor(folder, weights, device)
     except (KeyError, TypeError, ValueError, UsageError):
         raise RstError(f"the network's settings in {CONFIG} are damaged", source=str(folder.path)) from None
@@ -101,14 +105,7 @@ def load_paper_model(folder: ModelFolder, device: str) -> PaperModel:
         )
     except RuntimeError:
         raise weights.damaged(f"do not fit the sizes in {CONFIG}") from None
-    return PaperModel(folder.config.labels, network.to(device).eval(), extractor)
-
-
-def _build_network(config: ModelConfig) -> EasyFirstNetwork | TopDownNetwork:
-    shape, sizes = config.network["shape"], InputSizes(**config.network["inputs"])
-    if config.architecture == "top-down":
-        return TopDownNetwork(TopDownShape(**shape), sizes, config.labels, config.granularities)
-    return EasyFirstNetwork(EasyFirstShape(**shape), sizes, config.labels)
+    return PaperModel(folder.config.labels, network.to(device).eval(), extractor, scorers)
 
 
 def _load_extractor(folder: ModelFolder, weights: Weights, device: str) -> Extractor:

@@ -12,7 +12,8 @@ from rstcli.layout.language import seems_foreign
 from rstcli.layout.passage import read_passage
 from rstcli.parsing.analysis import Analysis
 from rstcli.parsing.confidence import Calibrator
-from rstcli.store.folder import ModelFolder, find_model
+from rstcli.store.finding import find_model
+from rstcli.store.folder import ModelFolder
 from rstcli.store.loading import load_model, runs_on_onnx
 from rstcli.store.loading import settle as settle
 
@@ -98,7 +99,7 @@ class Pipeline:
                 replace(document, edus=(), tree=None, secondary_edges=(), signals=(), parser={})
                 for document in documents
             ]
-        if any(not folder.config.segments for folder in self.folders):
+        if any(not folder.config.abilities.segments for folder in self.folders):
             documents = [
                 document if document.edus else self._borrow_edus(document, settings) for document in documents
             ]

@@ -6,11 +6,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from rstcli.core.errors import RstError, UsageError
+from rstcli.core.errors import RstError
 from rstcli.core.files import write_whole
 from rstcli.core.options import Algorithm, Granularity, check_choice
+from rstcli.store.architectures import ARCHITECTURES, Architecture, ArchitectureName
 
 FORMAT_KEY, FORMAT_VERSION = "rstcli_model", 1
 CONFIG, WEIGHTS, TOKENIZER, GRAPHS, CARD = (
@@ -26,18 +27,13 @@ _PACKAGE = Path(__file__).parents[1]
 BUNDLED = (
     _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
 )  # else a checkout
-_HUB_ID = re.compile(r"(\w[\w.-]*/[\w.-]+)(?:@(\S+))?")
 _LABEL = re.compile(r"(NS|SN|NN):.*")
-
-Architecture = Literal["joint", "easy-first", "top-down"]
 
 
 @dataclass(frozen=True)
 class ModelConfig:
     name: str
-    architecture: (
-        Architecture  # "joint" segments and serves both algorithms; the papers' networks serve one each
-    )
+    architecture: ArchitectureName
     labels: tuple[str, ...]
     network: Mapping[str, Any]  # the architecture's own settings
     granularities: tuple[Granularity, ...] = (
@@ -55,12 +51,12 @@ class ModelConfig:
     )  # feature weights by algorithm
 
     @property
-    def segments(self) -> bool:
-        return self.architecture == "joint"
+    def abilities(self) -> Architecture:
+        return ARCHITECTURES[self.architecture]
 
     @property
     def algorithms(self) -> tuple[Algorithm, ...]:
-        return ("easy-first", "top-down") if self.architecture == "joint" else (self.architecture,)
+        return self.abilities.algorithms
 
 
 @dataclass(frozen=True)
@@ -80,21 +76,6 @@ class ModelFolder:
             return hashlib.file_digest(weights, lambda: digest).hexdigest()
 
 
-def find_model(name: str | Path) -> ModelFolder:
-    """A bundled model, a folder, or `owner/name[@revision]` on the Hugging Face hub."""
-    if name in BUNDLED_NAMES:
-        return open_folder(BUNDLED / name)
-    if Path(name).is_dir():
-        return open_folder(Path(name))
-    if hub_id := _HUB_ID.fullmatch(str(name)):
-        from rstcli.store.hub import fetch_model
-
-        return open_folder(fetch_model(hub_id[1], hub_id[2]))
-    raise UsageError(
-        f"unknown model {str(name)!r}; give {', '.join(BUNDLED_NAMES)}, a model's folder or a hub id"
-    )
-
-
 def open_folder(path: Path) -> ModelFolder:
     try:
         fields = json.loads((path / CONFIG).read_bytes())
@@ -105,7 +86,7 @@ def open_folder(path: Path) -> ModelFolder:
             )
         fields |= {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
         config = ModelConfig(**fields)
-        check_choice("architecture", config.architecture, Architecture)
+        check_choice("architecture", config.architecture, ArchitectureName)
         if not config.labels or not all(map(_LABEL.fullmatch, config.labels)):
             raise RstError(f"the labels in {CONFIG} should read like NS:cause")
     except RstError as error:

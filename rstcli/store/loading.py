@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from rstcli.core.errors import UsageError
 from rstcli.core.options import ParseOptions
-from rstcli.joint.model import JointModel, JointSettings, tokenizer_path
 from rstcli.parsing.ensemble import Ensemble
 from rstcli.parsing.protocols import Model
 from rstcli.store.devices import usable_cores
-from rstcli.store.folder import GRAPHS, ModelFolder
+from rstcli.store.folder import ModelFolder
 
 
 def runs_on_onnx(folder: ModelFolder) -> bool:
-    """On a CPU. Such a model is light enough that short input does not repay a GPU's start-up."""
-    return (folder.path / GRAPHS).is_dir()
+    """Whether a CPU runs the model with ONNX Runtime, and so without torch."""
+    architecture = folder.config.abilities
+    return architecture.has_onnx_engine and bool(architecture.loading.runs_on_onnx(folder))
 
 
 def settle(folders: Sequence[ModelFolder], options: ParseOptions) -> ParseOptions:
@@ -38,33 +38,20 @@ def settle(folders: Sequence[ModelFolder], options: ParseOptions) -> ParseOption
     return replace(options, algo=algo, granularity=granularity)
 
 
-def fetch_parts(folders: Sequence[ModelFolder]) -> None:
+def prepare(folders: Sequence[ModelFolder]) -> None:
     """Download what the models lack, before several workers would each try to."""
     for folder in folders:
-        if folder.config.architecture == "joint":
-            tokenizer_path(folder)
+        if folder.config.abilities.has_onnx_engine:
+            folder.config.abilities.loading.prepare(folder)
 
 
 def load_model(folders: Sequence[ModelFolder], device: str, threads: int | None) -> Model:
-    """No `threads` means all cores."""
-    members = [_load_one(folder, device, threads) for folder in folders]
-    return members[0] if len(members) == 1 else Ensemble(members)
-
-
-def _load_one(folder: ModelFolder, device: str, threads: int | None) -> Model:
-    if device == "cpu" and runs_on_onnx(folder):
-        from rstcli.joint.onnx_engine import OnnxEngine
-
-        engine = OnnxEngine(folder, threads or usable_cores())
-        return JointModel.of(folder, engine, JointSettings.of(folder).onnx_windows)
-    if threads:
+    """One model, or the ensemble of several. No `threads` means all cores."""
+    if threads and (device != "cpu" or not all(map(runs_on_onnx, folders))):
         import torch
 
         torch.set_num_threads(threads)
-    if folder.config.architecture == "joint":
-        from rstcli.joint.torch_engine import TorchEngine
-
-        return JointModel.of(folder, TorchEngine.load(folder, device))
-    from rstcli.papers.model import load_paper_model
-
-    return load_paper_model(folder, device)
+    members: list[Model] = [
+        folder.config.abilities.loading.load(folder, device, threads or usable_cores()) for folder in folders
+    ]
+    return members[0] if len(members) == 1 else Ensemble(members)

@@ -7,6 +7,7 @@ from typing import Any
 
 from rstcli import __version__
 from rstcli.core.document import Document
+from rstcli.core.tree import relations_of
 from rstcli.store.folder import ModelConfig
 from rstcli.training.checkpoint import Standing
 from rstcli.training.corpus import Corpus
@@ -36,7 +37,7 @@ def model_card(
         *map(_text, facts),
         f"Licence: {_text(config.licence or 'none stated; the terms of its data and its encoder apply')}.",
     ]
-    relations = sorted({label[3:] for label in config.labels})
+    relations = relations_of(config.labels)
     sections = [
         f"# {_text(config.name)}",
         "A discourse parser. Use it with `rst parse --model`, followed by the path of this folder.",

@@ -3,26 +3,18 @@
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import Any, Literal
 
 from rstcli.core.errors import UsageError, located
 from rstcli.core.relations import Scheme
-from rstcli.store.folder import BUNDLED, Architecture
+from rstcli.store.architectures import ARCHITECTURES, Architecture, ArchitectureName
+from rstcli.store.folder import BUNDLED
 from rstcli.training.tables import Amount, Count, Size, from_table
 from rstcli.training.versions import check_version
 
 FORMAT_KEY, FORMAT_VERSION = "rstcli_recipe", 1
 SHIPPED = BUNDLED / "recipes"
-
-# Each has `Settings`, a dataclass of the recipe's other sections, and `make_task(settings, job) -> Task`.
-TASK_MODULES = {
-    "joint": "rstcli.joint.training",
-    "easy-first": "rstcli.papers.easy_first.training",
-    "top-down": "rstcli.papers.top_down.training",
-}
 
 
 @dataclass(frozen=True)
@@ -48,7 +40,7 @@ class Run:
 class Common:
     """The keys that mean the same for every architecture."""
 
-    architecture: Architecture
+    architecture: ArchitectureName
     run: Run
     description: str = ""
     relations: Scheme = "fine"  # the labels to learn
@@ -61,11 +53,11 @@ class Common:
 class Recipe:
     name: str
     common: Common
-    settings: Any  # the task module's `Settings`
+    settings: Any  # the architecture's own sections
 
     @property
-    def task_module(self) -> ModuleType:
-        return import_module(TASK_MODULES[self.common.architecture])
+    def architecture(self) -> Architecture:
+        return ARCHITECTURES[self.common.architecture]
 
     def flat(self) -> dict[str, Any]:
         """Every key that bears on the model, by its dotted name, with the defaults filled in."""
@@ -89,7 +81,7 @@ def load_recipe(name: str, overrides: Sequence[str] = (), values: Mapping[str, A
             _assign(table, key, value)
         shared = {field.name: table.pop(field.name) for field in fields(Common) if field.name in table}
         common = from_table(Common, shared)
-        settings = from_table(import_module(TASK_MODULES[common.architecture]).Settings, table, beside=Common)
+        settings = from_table(ARCHITECTURES[common.architecture].training.SECTIONS, table, beside=Common)
     return Recipe(path.stem, common, settings)
 
 

@@ -35,7 +35,7 @@ def training_device(device: Device) -> str:
 
 def train(recipe: Recipe, job: Job, *, resume: bool = False) -> None:
     """Make `job.out` a model's folder. With `resume`, go on from wherever a run of the same plan stopped."""
-    if (job.unlabelled or job.teachers) and recipe.common.architecture != "joint":
+    if (job.unlabelled or job.teachers) and not recipe.architecture.distils:
         raise UsageError(f"{recipe.name} learns from trees alone; leave out --unlabelled and --teacher")
     plan = recipe.flat() | {
         "trees": job.corpus.digest(),
@@ -60,7 +60,7 @@ def _train(recipe: Recipe, job: Job) -> dict[str, Any]:
     if not corpus.dev:
         warn("without --dev the last step is kept, and the model gets no scores and no confidences")
     torch.manual_seed(common.seed)
-    task: Task = recipe.task_module.make_task(recipe.settings, job)
+    task: Task = recipe.architecture.training.make_task(recipe.settings, job)
     score = partial(_dev_full, task, job) if corpus.dev else None
     loop = Loop(task, common.run, common.seed, job.out / CHECKPOINT, score, job.watcher)
     note(f"Training {len(task.config.labels)} labels for {loop.steps:,} steps on {job.device}.")
@@ -91,14 +91,17 @@ def _train(recipe: Recipe, job: Job) -> dict[str, Any]:
 
 
 def _inputs(config: ModelConfig) -> tuple[Input, ...]:
-    """Only the joint network segments."""
-    return ("plain text", "given EDUs") if config.architecture == "joint" else ("given EDUs",)
+    return ("plain text", "given EDUs") if config.abilities.segments else ("given EDUs",)
 
 
 def _dev_full(task: Task, job: Job) -> float:
     config = task.config
     (trial,) = try_model(
-        task.model(), job.corpus.dev, config.algorithms[:1], _inputs(config)[:1], config.granularities[0]
+        task.model(),
+        job.corpus.dev,
+        config.algorithms[:1],
+        _inputs(config)[:1],
+        config.granularities[0],
     )
     return trial.scores().parseval.full or 0.0
 

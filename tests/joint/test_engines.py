@@ -17,7 +17,8 @@ from rstcli.layout.passage import read_passage
 from rstcli.parser.pipeline import Pipeline
 from rstcli.parsing.analysis import Analysis
 from rstcli.parsing.windows import to_subwords
-from rstcli.store.folder import GRAPHS, find_model
+from rstcli.store.finding import find_model
+from rstcli.store.folder import GRAPHS
 
 FAST = find_model("fast")
 TINY_BERT = {

@@ -84,7 +84,7 @@ def small(glove):
 def make_task(small, documents, tmp_path):
     def make(name, *overrides, train=documents):
         recipe = load_recipe(name, small(name, *overrides))
-        return recipe.task_module.make_task(recipe.settings, Job(Corpus(train), tmp_path))
+        return recipe.architecture.training.make_task(recipe.settings, Job(Corpus(train), tmp_path))
 
     return make
 

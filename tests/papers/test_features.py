@@ -13,8 +13,8 @@ from rstcli.papers.features.cache import Cache
 from rstcli.papers.features.encoder import FrozenEncoder
 from rstcli.papers.features.glove import read_glove
 from rstcli.papers.features.preparation import principal_components, words_of
-from rstcli.papers.model import load_paper_model
 from rstcli.store.folder import open_folder
+from rstcli.store.loading import load_model
 
 VECTORS = "the 1 2\nCat 3 4\n. . . 5 6\ncafé 7 8\n"
 
@@ -164,11 +164,11 @@ def test_a_model_reads_encoder_and_glove_as_it_did_in_training(
     features = f"features.encoder={copy}", "features.encoder_layers=[0, 2]", "features.encoder_components=5"
     assert train("top-down-paper", *features).exit_code == 0
     folder = open_folder(tmp_path / "model")
-    vectors = load_paper_model(folder, "cpu").extractor.inputs(words_of(documents[0])).vectors
+    vectors = load_model([folder], "cpu", None).extractor.inputs(words_of(documents[0])).vectors
     assert vectors.shape[1] == folder.config.network["inputs"]["vectors"] == 5 + 8
     torch.testing.assert_close(vectors, make_task("top-down-paper", *features).features.documents[0].vectors)
     assert "In place of ELMo" in (folder.path / "README.md").read_text()
 
     shutil.rmtree(copy)
     with pytest.raises(RstError, match=r"the encoder's folder .* is missing"):
-        load_paper_model(folder, "cpu")
+        load_model([folder], "cpu", None)

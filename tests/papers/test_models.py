@@ -16,17 +16,16 @@ import rstcli
 from rstcli.core.document import join_edus
 from rstcli.core.errors import RstError, RstWarning, UsageError
 from rstcli.layout.passage import read_passage
-from rstcli.papers import scorers as paper_scorers
-from rstcli.papers.model import load_paper_model
 from rstcli.parsing.analysis import Analysis
 from rstcli.store.folder import open_folder
+from rstcli.store.loading import load_model
 
 SAMPLES = Path(__file__).parent / "samples"
 ALGORITHMS = ["easy-first", "top-down"]
 
 
 def decode(algo, documents):
-    model = load_paper_model(open_folder(SAMPLES / algo), "cpu")
+    model = load_model([open_folder(SAMPLES / algo)], "cpu", None)
     analysis = Analysis(model, [read_passage(document) for document in documents])
     decoding = analysis.decode(algo)
     return [document.tree for document in analysis.documents(decoding)], np.sort(
@@ -44,8 +43,8 @@ def test_a_stored_model_still_parses_its_trees(documents, algo):
 def test_a_batch_in_small_pieces_gives_what_its_documents_give_alone(documents, monkeypatch, algo):
     batch = [documents[0], join_edus(["Owls woke."]), join_edus(["Cats nap,", "and purr."]), *documents[1:]]
     alone = [decode(algo, [document]) for document in batch]
-    monkeypatch.setattr(paper_scorers, "UNITS_AT_ONCE", 9)
-    monkeypatch.setattr(paper_scorers, "SPLITS_AT_ONCE", 2)
+    monkeypatch.setattr("rstcli.papers.easy_first.scorer.UNITS_AT_ONCE", 9)
+    monkeypatch.setattr("rstcli.papers.top_down.scorer.SPLITS_AT_ONCE", 2)
     trees, probabilities = decode(algo, batch)
     assert trees == [tree for (tree,), _ in alone]
     np.testing.assert_allclose(probabilities, np.sort(np.concatenate([own for _, own in alone])), atol=1e-4)
@@ -68,7 +67,7 @@ def test_plain_text_borrows_the_bundled_segmenter_and_says_so(rst):
 
 def test_a_model_serves_only_what_it_was_trained_for(documents):
     parser = rstcli.Parser.load(SAMPLES / "top-down")
-    with pytest.raises(UsageError, match="not trained for d2e; use --granularity d2s2e"):
+    with pytest.raises(UsageError, match="not trained for d2e; use `granularity=` d2s2e"):
         parser.parse(documents[0], granularity="d2e")
     with pytest.raises(UsageError, match="not trained for easy-first"):
         parser.parse(documents[0], algo="easy-first")
@@ -79,7 +78,7 @@ def test_top_down_parses_5000_edus():
 
 
 def test_easy_first_warns_that_a_long_document_is_slow(monkeypatch):
-    monkeypatch.setattr(paper_scorers, "SLOW_EDUS", 10)
+    monkeypatch.setattr("rstcli.papers.easy_first.scorer.SLOW_EDUS", 10)
     with pytest.warns(RstWarning, match="rereads all 11 EDUs"):
         rstcli.Parser.load(SAMPLES / "easy-first").parse(chain(11))
 

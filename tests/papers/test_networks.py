@@ -4,11 +4,17 @@ import torch
 from torch import nn
 
 from rstcli.papers.easy_first import network as easy_first
+from rstcli.papers.easy_first.network import EasyFirstShape
 from rstcli.papers.inputs import Inputs, InputSizes
 from rstcli.papers.sequences import BiLstm
-from rstcli.papers.shapes import EasyFirstShape, TopDownShape
 from rstcli.papers.top_down import network as top_down
-from rstcli.papers.top_down.network import Container, TopDownNetwork, boundary_bits, containers_of
+from rstcli.papers.top_down.network import (
+    Container,
+    TopDownNetwork,
+    TopDownShape,
+    boundary_bits,
+    containers_of,
+)
 from rstcli.training.recipe import load_recipe
 
 LABELS = ["NN:joint", "NS:cause", "SN:cause"]

@@ -12,7 +12,8 @@ import pytest
 from rstcli import Parser, RstError
 from rstcli.parser.pipeline import worth_a_gpu
 from rstcli.store import devices
-from rstcli.store.folder import BUNDLED, find_model, write_config
+from rstcli.store.finding import find_model
+from rstcli.store.folder import BUNDLED, write_config
 from rstcli.store.hub import cached_models
 
 TEXT = "We stayed in because it rained."

@@ -9,7 +9,7 @@ from rstcli.core.options import ParseOptions
 from rstcli.joint.model import JointModel
 from rstcli.joint.torch_engine import TorchEngine
 from rstcli.parser.pipeline import Pipeline
-from rstcli.store.folder import find_model
+from rstcli.store.finding import find_model
 
 SAMPLES = Path(__file__).parents[1] / "data" / "models"
 

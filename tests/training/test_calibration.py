@@ -4,7 +4,7 @@ from tiny import DEV, TREES
 
 from rstcli.core.arrays import sigmoid
 from rstcli.parsing.confidence import Calibrator
-from rstcli.store.folder import find_model
+from rstcli.store.finding import find_model
 from rstcli.store.loading import load_model
 from rstcli.training.calibration import fit_calibrators, fit_logistic
 from rstcli.training.dev import try_model

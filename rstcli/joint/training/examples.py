@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
-import regex
 
 from rstcli.core.arrays import Floats, Ints
-from rstcli.core.document import Document, Edu, tree_of
-from rstcli.layout.passage import CAPITAL, EDU, PARAGRAPH, SENTENCE, read_passage
+from rstcli.core.document import Document, tree_of
+from rstcli.layout.passage import CAPITAL, PARAGRAPH, SENTENCE, read_passage
+from rstcli.parsing.given_edus import guess_marks
 from rstcli.training.corpus import label_of
-
-_SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…][\s\p{Pe}\p{Pf}\p{Pi}\"']*$")
 
 
 @dataclass(frozen=True)
@@ -39,11 +36,7 @@ def candidates(nodes: Ints) -> tuple[Ints, Ints]:
 
 def gold_example(document: Document, labels: Sequence[str]) -> Example:
     passage, tree = read_passage(document), tree_of(document)
-    first_words = np.flatnonzero(passage.lowest_mark)
-    marks = passage.lowest_mark.copy()
-    guessed = np.where(guess_sentence_starts(document.edus), SENTENCE, EDU)
-    marks[first_words] = guessed.clip(passage.lowest_mark[first_words], passage.highest_mark[first_words])
-
+    marks = guess_marks(passage)
     nodes = np.array([(node.start, node.cut, node.end) for node in tree.nodes], dtype=np.int64)
     rows, groups = candidates(nodes)
     return Example(
@@ -55,14 +48,6 @@ def gold_example(document: Document, labels: Sequence[str]) -> Example:
         (rows[:, 1] == nodes[groups, 1]).astype(np.float32),
         np.eye(len(labels), dtype=np.float32)[[labels.index(label_of(node)) for node in tree.nodes]],
     )
-
-
-def guess_sentence_starts(edus: Sequence[Edu]) -> list[bool]:
-    """For trees that do not mark sentences: after a full stop or the like, unless lower case follows."""
-    return [True] + [
-        bool(_SENTENCE_END.search(last.text[-12:])) and not edu.text.lstrip()[:1].islower()
-        for last, edu in pairwise(edus)
-    ]
 
 
 def crop(example: Example, generator: np.random.Generator) -> Example:

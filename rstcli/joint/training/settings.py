@@ -59,7 +59,7 @@ class Variants:
 
 
 @dataclass(frozen=True)
-class Settings:
+class JointSections:
     network: Network
     optimiser: Optimiser
     batch: Batch

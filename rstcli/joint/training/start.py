@@ -17,7 +17,8 @@ from rstcli.joint.model import JointSettings, tokenizer_path
 from rstcli.joint.network import JointNetwork
 from rstcli.joint.training.settings import Network
 from rstcli.parsing.windows import load_tokenizer
-from rstcli.store.folder import CONFIG, TOKENIZER, ModelFolder, find_model
+from rstcli.store.finding import find_model
+from rstcli.store.folder import CONFIG, TOKENIZER, ModelFolder
 from rstcli.store.hub import ENCODER_WEIGHTS, fetch_encoder
 
 _SHAPE = {"lora": 0, "size": 256, "window": 512, "margin": 32}  # the defaults of what `init` would settle
@@ -45,7 +46,7 @@ class Start:
 
 def find_joint(name: str, role: str) -> ModelFolder:
     folder = find_model(name)
-    if folder.config.architecture != "joint":
+    if not folder.config.abilities.distils:
         raise UsageError(f"{name} is a paper's network; {role} must be a joint one, like fast")
     return folder
 

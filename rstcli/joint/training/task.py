@@ -20,7 +20,7 @@ from rstcli.joint.training.examples import Example
 from rstcli.joint.training.labelling import soft_targets
 from rstcli.joint.training.losses import batch_losses
 from rstcli.joint.training.pool import Pool
-from rstcli.joint.training.settings import Batch, Optimiser, Settings
+from rstcli.joint.training.settings import Batch, JointSections, Optimiser
 from rstcli.joint.training.start import Start, from_encoder, from_model, relabel_network, same_inventory
 from rstcli.layout.language import seems_foreign
 from rstcli.parsing.protocols import Model
@@ -32,13 +32,13 @@ from rstcli.training.task import Job, Moment, Task
 _WORDS_AT_ONCE = {"cpu": 2_000, "cuda": 32_000}
 
 
-def make_task(settings: Settings, job: Job) -> Task:
+def make_task(settings: JointSections, job: Job) -> Task:
     start = from_model(settings.init, settings.network) if settings.init else from_encoder(settings.network)
     return JointTask(settings, job, start)
 
 
 class JointTask:
-    def __init__(self, settings: Settings, job: Job, start: Start) -> None:
+    def __init__(self, settings: JointSections, job: Job, start: Start) -> None:
         self.settings, self.job, self.start = settings, job, start
         self.tokenizer = load_tokenizer(start.tokenizer)
         own_labels = sorted({*job.corpus.labels, *self._kept_labels()})

@@ -1,6 +1,7 @@
 """The network of Shen, Koto, Lau and Baldwin (2022)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -10,12 +11,27 @@ from torch.nn import functional
 from rstcli.core.arrays import Flags, Ints
 from rstcli.papers.inputs import Inputs, InputSizes
 from rstcli.papers.sequences import BiLstm, means, owners, take
-from rstcli.papers.shapes import EasyFirstShape
+from rstcli.papers.shapes import Shape
 
 # A row of adjacent units, as one document's open cuts with its two ends. Cuts count through the batch.
 State = Sequence[int] | Ints
 
 UNITS_AT_ONCE = 50_000  # of all the states that go through BiLSTM-4 together
+
+
+@dataclass(frozen=True)
+class EasyFirstShape(Shape):
+    """The section [network] of a recipe, as published. A BiLSTM's size is one direction's."""
+
+    tag_size: int = 200
+    type_size: int = 100
+    word_size: int = 256  # BiLSTM-1
+    syntax_size: int = 256  # BiLSTM-2
+    edu_size: int = 256  # BiLSTM-3
+    state_size: int = 128  # BiLSTM-4
+    merge_size: int = 64
+    label_size: int = 256
+    dropout: float = 0.5
 
 
 class EasyFirstNetwork(nn.Module):

@@ -12,12 +12,12 @@ from torch.nn import functional
 
 from rstcli.core.arrays import Ints
 from rstcli.core.document import tree_of
-from rstcli.papers.easy_first.network import UNITS_AT_ONCE, EasyFirstNetwork, rows_before
+from rstcli.papers.easy_first.network import UNITS_AT_ONCE, EasyFirstNetwork, EasyFirstShape, rows_before
 from rstcli.papers.easy_first.oracle import Sampling, Visit, Walk, cut_ranks
+from rstcli.papers.easy_first.scorer import scorers
 from rstcli.papers.features.preparation import FeatureSettings, prepare_features
 from rstcli.papers.model import PaperModel, describe_network
 from rstcli.papers.sequences import chunks, sum_in_pieces
-from rstcli.papers.shapes import EasyFirstShape
 from rstcli.parsing.protocols import NO_LABEL
 from rstcli.store.folder import ModelConfig
 from rstcli.training.corpus import label_of
@@ -45,15 +45,18 @@ class Optimiser:
 
 
 @dataclass(frozen=True)
-class Settings:
+class EasyFirstSections:
     features: FeatureSettings
     network: EasyFirstShape
     oracle: Oracle
     optimiser: Optimiser
 
 
+SECTIONS = EasyFirstSections
+
+
 class EasyFirstTask:
-    def __init__(self, settings: Settings, job: Job) -> None:
+    def __init__(self, settings: EasyFirstSections, job: Job) -> None:
         self.settings, self.labels = settings, job.corpus.labels
         self.features = prepare_features(settings.features, job)
         self.network = EasyFirstNetwork(settings.network, self.features.sizes, self.labels).to(job.device)
@@ -97,7 +100,7 @@ class EasyFirstTask:
             yield {"merge": merge, "label": label}
 
     def model(self) -> PaperModel:
-        return PaperModel(self.labels, self.network, self.features.extractor)
+        return PaperModel(self.labels, self.network, self.features.extractor, scorers)
 
     def save(self, path: Path) -> None:
         self.model().save(path)
@@ -116,7 +119,7 @@ class EasyFirstTask:
         ]
 
 
-def make_task(settings: Settings, job: Job) -> EasyFirstTask:
+def make_task(settings: EasyFirstSections, job: Job) -> EasyFirstTask:
     return EasyFirstTask(settings, job)
 
 

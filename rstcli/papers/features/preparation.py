@@ -16,8 +16,9 @@ from rstcli.papers.features.encoder import FrozenEncoder
 from rstcli.papers.features.extractor import Extractor
 from rstcli.papers.features.glove import Glove, read_glove
 from rstcli.papers.features.syntax import Stanza, tags_of
-from rstcli.papers.features.words import Words, guess_marks, read_words
+from rstcli.papers.features.words import Words, read_words
 from rstcli.papers.inputs import Inputs, InputSizes
+from rstcli.parsing.given_edus import guess_marks
 from rstcli.parsing.units import Units
 from rstcli.training.tables import Count, Size
 from rstcli.training.task import Job
@@ -123,7 +124,7 @@ def principal_components(documents: Sequence[Floats], count: int) -> Floats:
 def words_of(document: Document) -> Words:
     """With the sentences that a parse would find, if the document does not give them."""
     passage = read_passage(document)
-    marks = guess_marks([passage]).argmax(1).clip(passage.lowest_mark, passage.highest_mark)
+    marks = guess_marks(passage)
     return read_words([passage], Units.from_marks([marks], [passage.layout]))[0]
 
 

@@ -1,4 +1,4 @@
-"""A document's words as the papers' networks see them, and a rule for its sentences."""
+"""A document's words as the papers' networks see them."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -10,13 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from rstcli.core.arrays import Flags, Floats, Ints
+from rstcli.core.arrays import Flags, Ints
 from rstcli.core.document import Document, Edu
-from rstcli.layout.passage import EDU, GLUED, SENTENCE, Passage
+from rstcli.layout.passage import GLUED, Passage
 from rstcli.parsing.units import Units
 
-_STOPS = frozenset(".!?…。！？؟।")
-_CLOSERS = frozenset("\"'”’»)]」』")
 _QUOTES = re.compile("``|''")  # nltk writes these for `"`
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -35,15 +33,6 @@ class Words:
     def sentences(self) -> list[slice]:
         """Each sentence's words."""
         return [slice(start, end) for start, end in pairwise(self.cuts[self.sentence].tolist())]
-
-
-def guess_marks(passages: Sequence[Passage]) -> Floats:
-    """[words, 3]. Where the input does not say, an EDU opens a sentence if the one before ends in a stop."""
-    marks, stopped = [], True
-    for word in (word for passage in passages for word in passage.words):
-        marks.append(SENTENCE if stopped else EDU)
-        stopped = word in _STOPS or (stopped and word in _CLOSERS)
-    return np.eye(3)[marks]
 
 
 def read_words(passages: Sequence[Passage], units: Units) -> list[Words]:

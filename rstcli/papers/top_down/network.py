@@ -1,6 +1,7 @@
 """The network of Kobayashi, Hirao, Kamigaito, Okumura and Nagata (2020): one for each level of a document."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
 
@@ -11,10 +12,10 @@ from torch.nn import functional
 
 from rstcli.core.arrays import Ints
 from rstcli.core.options import Granularity
-from rstcli.core.tree import Nuclearity
+from rstcli.core.tree import Label, Nuclearity, relations_of
 from rstcli.papers.inputs import Inputs, InputSizes
 from rstcli.papers.sequences import BiLstm, means, owners, take
-from rstcli.papers.shapes import TopDownShape
+from rstcli.papers.shapes import Shape
 
 Stage = Literal["d2e", "d2s", "d2p", "p2s", "s2e"]
 
@@ -31,6 +32,20 @@ _ALL_BOUNDARIES = 15
 _UNPARSED_BOUNDARIES = {"d2e": _ALL_BOUNDARIES, "d2s": OPENS_PARAGRAPH | CROSSES_PARAGRAPH}
 
 SPLITS_AT_ONCE = 50_000
+
+
+@dataclass(frozen=True)
+class TopDownShape(Shape):
+    """The section [network] of a recipe, as published. A BiLSTM's size is one direction's."""
+
+    lstm_size: int = 250
+    lstm_layers: int = 2
+    split_size: int = 510
+    label_size: int = 250
+    boundary_size: int = 10
+    parent_size: int = 10  # 0 hides the parent's label
+    every_boundary: bool = False  # every stage sees all four boundary bits, as in the authors' program
+    dropout: float = 0.4
 
 
 class Container(NamedTuple):
@@ -146,8 +161,11 @@ class TopDownNetwork(nn.ModuleDict):
         granularities: Sequence[Granularity],
     ) -> None:
         super().__init__()
-        relations = sorted({label[3:] for label in labels})
-        pairs = [(get_args(Nuclearity).index(label[:2]), relations.index(label[3:])) for label in labels]
+        relations = relations_of(labels)
+        pairs = [
+            (get_args(Nuclearity).index(nuclearity), relations.index(relation))
+            for nuclearity, relation in map(Label.named, labels)
+        ]
         # Each label's nuclearity and relation. The last row is for NO_LABEL, which is -1.
         self.parts: Ints = np.array([*pairs, (len(get_args(Nuclearity)), len(relations))])
         for stage in dict.fromkeys(stage for granularity in granularities for stage in STAGES[granularity]):

@@ -19,7 +19,6 @@ from rstcli.papers.features.preparation import VectorSettings, prepare_features
 from rstcli.papers.inputs import Inputs
 from rstcli.papers.model import PaperModel, describe_network
 from rstcli.papers.sequences import chunks, owners, sum_in_pieces
-from rstcli.papers.shapes import TopDownShape
 from rstcli.papers.top_down.network import (
     SPLITS_AT_ONCE,
     STAGES,
@@ -27,9 +26,11 @@ from rstcli.papers.top_down.network import (
     Stage,
     StageNetwork,
     TopDownNetwork,
+    TopDownShape,
     containers_of,
 )
 from rstcli.papers.top_down.projection import project
+from rstcli.papers.top_down.scorer import scorers
 from rstcli.parsing.protocols import NO_LABEL
 from rstcli.parsing.units import Units
 from rstcli.store.folder import ModelConfig
@@ -48,7 +49,7 @@ class Optimiser:
 
 
 @dataclass(frozen=True)
-class Settings:
+class TopDownSections:
     features: VectorSettings
     network: TopDownShape
     optimiser: Optimiser
@@ -69,8 +70,11 @@ class Example(NamedTuple):
     parents: Ints  # the label of each node's parent, which for the top node lies in the stage above
 
 
+SECTIONS = TopDownSections
+
+
 class TopDownTask:
-    def __init__(self, settings: Settings, job: Job) -> None:
+    def __init__(self, settings: TopDownSections, job: Job) -> None:
         self.settings, self.labels = settings, job.corpus.labels
         self.features = prepare_features(settings.features, job)
         self.granularities: list[Granularity] = []
@@ -128,7 +132,7 @@ class TopDownTask:
                 }
 
     def model(self) -> PaperModel:
-        return PaperModel(self.labels, self.network, self.features.extractor)
+        return PaperModel(self.labels, self.network, self.features.extractor, scorers)
 
     def save(self, path: Path) -> None:
         self.model().save(path)
@@ -150,7 +154,7 @@ _NEEDS = {
 }
 
 
-def make_task(settings: Settings, job: Job) -> TopDownTask:
+def make_task(settings: TopDownSections, job: Job) -> TopDownTask:
     return TopDownTask(settings, job)
 
 

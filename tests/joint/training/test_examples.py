@@ -7,12 +7,13 @@ from tiny import TREES
 
 from rstcli.core.document import Token
 from rstcli.core.errors import RstWarning
-from rstcli.joint.training.examples import candidates, crop, gold_example, guess_sentence_starts
+from rstcli.joint.training.examples import candidates, crop, gold_example
 from rstcli.joint.training.merges import merge_examples
 from rstcli.joint.training.pool import Pool
 from rstcli.joint.training.settings import Batch, Variants
 from rstcli.joint.training.variants import damaged, tokenised, without_punctuation
-from rstcli.layout.passage import CAPITAL, EDU, GLUED, PARAGRAPH, SENTENCE
+from rstcli.layout.passage import CAPITAL, EDU, GLUED, PARAGRAPH, SENTENCE, read_passage
+from rstcli.parsing.given_edus import guess_marks
 from rstcli.training.corpus import Corpus
 from rstcli.training.task import Moment
 
@@ -43,7 +44,8 @@ def test_gold_targets_point_at_the_gold_decisions():
 def test_sentences_are_guessed_in_any_script_but_given_ones_win():
     edus = ["He left.”", "Pears, etc.", "are sweet ?", "雨が降った。", "چرا؟", "Yes,", "I know"]
     document = sketch("".join(f"(NN:list [{edu}] " for edu in edus[:-1]) + f"[{edus[-1]}]" + ")" * 6)
-    assert guess_sentence_starts(document.edus) == [True, True, False, True, True, True, False]
+    marks = guess_marks(read_passage(document))
+    assert (marks[marks > 0] == SENTENCE).tolist() == [1, 1, 0, 1, 1, 1, 0]
     marks = example_of(replace(document, edus=tuple(replace(e, sentence=1) for e in document.edus))).marks
     assert marks[marks > 0].tolist() == [SENTENCE, *[EDU] * 6]
 

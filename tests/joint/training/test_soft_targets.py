@@ -8,7 +8,7 @@ from rstcli.joint.training.labelling import label_texts, pieces
 from rstcli.joint.training.pool import Pool
 from rstcli.joint.training.settings import Batch, Variants
 from rstcli.joint.training.soft_targets import Shard, write_shard
-from rstcli.store.folder import find_model
+from rstcli.store.finding import find_model
 from rstcli.store.loading import load_model
 from rstcli.training.corpus import Corpus
 from rstcli.training.task import Moment

@@ -4,7 +4,7 @@ from tiny import TREES, write_recipe
 
 from rstcli.joint.building import load_joint
 from rstcli.joint.training.start import relabel_network
-from rstcli.store.folder import find_model
+from rstcli.store.finding import find_model
 from rstcli.training.corpus import Corpus
 from rstcli.training.dev import try_model
 from rstcli.training.loop import Loop
@@ -19,7 +19,7 @@ def loop_of(tmp_path):
     def make(*overrides):
         recipe = load_recipe(str(path), overrides)
         torch.manual_seed(0)
-        task = recipe.task_module.make_task(recipe.settings, Job(Corpus(TREES), tmp_path))
+        task = recipe.architecture.training.make_task(recipe.settings, Job(Corpus(TREES), tmp_path))
         return Loop(task, recipe.common.run, 0, tmp_path / "checkpoint")
 
     return make

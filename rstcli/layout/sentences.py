@@ -1,0 +1,15 @@
+"""The one guess at where sentences end, for when no model and no annotation says."""
+
+import regex
+
+_END = regex.compile(r"[\p{Sentence_Terminal}…][\s\p{Pe}\p{Pf}\p{Pi}\"']*$")
+
+
+def ends_sentence(text: str) -> bool:
+    """Whether the text ends in a full stop or the like, before any closing quotes and brackets."""
+    return bool(_END.search(text[-12:]))
+
+
+def starts_sentence(text: str, before: str) -> bool:
+    """Lower case after a full stop shows that the stop ended an abbreviation."""
+    return ends_sentence(before) and not text.lstrip()[:1].islower()
