@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from torch import Tensor
 
 from rstcli.core.arrays import Flags, Ints
+from rstcli.training.tables import Count, Size
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,6 @@ class Inputs:
 class InputSizes:
     """0 stands for an input that is left out."""
 
-    vectors: int
-    tags: int = 0
-    syntax: int = 0
+    vectors: Size
+    tags: Count = 0
+    syntax: Count = 0

@@ -2,17 +2,19 @@
 
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
+import msgspec
 import numpy as np
 import torch
 from safetensors.numpy import save
 from torch import nn
 
 from rstcli.core.arrays import Floats
-from rstcli.core.errors import RstError, UsageError
+from rstcli.core.errors import RstError, located
 from rstcli.core.files import write_whole
 from rstcli.layout.passage import Passage
 from rstcli.papers.features.encoder import FrozenEncoder
@@ -21,17 +23,44 @@ from rstcli.papers.features.glove import Glove
 from rstcli.papers.features.syntax import FOLDER_VARIABLE, Stanza
 from rstcli.papers.features.words import read_words
 from rstcli.papers.inputs import Inputs, InputSizes
-from rstcli.papers.shapes import Shape
 from rstcli.parsing.given_edus import guess_marks
 from rstcli.parsing.protocols import Scorers
 from rstcli.parsing.units import Units
-from rstcli.store.folder import CONFIG, WEIGHTS, ModelConfig, ModelFolder
+from rstcli.store.folder import CONFIG, WEIGHTS, ModelFolder
 from rstcli.store.weights import Weights
 
 GLOVE_WORDS = "glove.json"
 GLOVE_MATRIX, COMPONENTS = "glove", "components"  # among the weights
 
 MakeScorers = Callable[[Any, Sequence[Inputs], Units], Scorers]  # from a network, and the batch that it reads
+Shape = TypeVar("Shape")
+
+
+@dataclass(frozen=True)
+class EncoderSettings:
+    name: str
+    revision: str | None
+    layers: Sequence[int]
+
+
+@dataclass(frozen=True)
+class StanzaSettings:
+    language: str
+    package: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class PaperSettings(Generic[Shape]):
+    """The `network` of a model's config: the sizes of its layers, and where its inputs come from."""
+
+    shape: Shape
+    inputs: InputSizes
+    glove: bool
+    encoder: EncoderSettings | None
+    components: bool
+    stanza: StanzaSettings | None
+    tags: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -70,71 +99,53 @@ class PaperReading:
         return self.model.scorers(self.model.network, documents, units)
 
 
-def describe_network(shape: Shape, sizes: InputSizes, extractor: Extractor) -> dict[str, Any]:
-    """The `network` of a model's config."""
+def describe_network(shape: object, sizes: InputSizes, extractor: Extractor) -> dict[str, Any]:
+    """`PaperSettings`, as a model's config holds them."""
     encoder, stanza = extractor.encoder, extractor.stanza
-    return {
-        "shape": asdict(shape),
-        "inputs": asdict(sizes),
-        "glove": extractor.glove is not None,
-        "encoder": encoder and {"name": encoder.name, "revision": encoder.revision, "layers": encoder.layers},
-        "components": extractor.components is not None,
-        "stanza": stanza
-        and {"language": stanza.language, "package": stanza.package, "sha256": stanza.digest},
-        "tags": extractor.tags,
-    }
+    settings = PaperSettings(
+        shape,
+        sizes,
+        glove=extractor.glove is not None,
+        encoder=encoder and EncoderSettings(encoder.name, encoder.revision, encoder.layers),
+        components=extractor.components is not None,
+        stanza=stanza and StanzaSettings(stanza.language, stanza.package, stanza.digest),
+        tags=extractor.tags,
+    )
+    return asdict(settings)
 
 
 def load_paper_model(
-    folder: ModelFolder,
-    device: str,
-    build: Callable[[ModelConfig, InputSizes], nn.Module],
-    scorers: MakeScorers,
+    folder: ModelFolder, settings: PaperSettings[Any], network: nn.Module, scorers: MakeScorers, device: str
 ) -> PaperModel:
-    weights = Weights(folder.file(WEIGHTS))
-    try:
-        network = build(folder.config, InputSizes(**folder.config.network["inputs"]))
-        extractor = _load_extractor(folder, weights, device)
-    except (KeyError, TypeError, ValueError, UsageError):
-        raise RstError(f"the network's settings in {CONFIG} are damaged", source=str(folder.path)) from None
-    except RstError as error:
-        raise error.at(str(folder.path)) from None
-    try:
-        network.load_state_dict(
-            {name: torch.from_numpy(weights.floats(name)) for name in network.state_dict()}
+    """Fill a new network with the folder's weights, and load the sources of its features."""
+    weights, encoder = Weights(folder.file(WEIGHTS)), settings.encoder
+    with located(str(folder.path)):
+        extractor = Extractor(
+            encoder and FrozenEncoder(encoder.name, encoder.revision, encoder.layers, device),
+            _load_glove(folder, weights) if settings.glove else None,
+            settings.stanza and _load_stanza(settings.stanza, bool(settings.inputs.syntax), device),
+            settings.tags,
+            weights.floats(COMPONENTS) if settings.components else None,
         )
+    tensors = {name: torch.tensor(weights.floats(name)) for name in network.state_dict()}
+    try:
+        network.load_state_dict(tensors)
     except RuntimeError:
-        raise weights.damaged(f"do not fit the sizes in {CONFIG}") from None
+        raise weights.damaged(f"do not fit the sizes or the labels in {CONFIG}") from None
     return PaperModel(folder.config.labels, network.to(device).eval(), extractor, scorers)
-
-
-def _load_extractor(folder: ModelFolder, weights: Weights, device: str) -> Extractor:
-    settings = folder.config.network
-    encoder, stanza = settings["encoder"], settings["stanza"]
-    return Extractor(
-        FrozenEncoder(encoder["name"], encoder["revision"], encoder["layers"], device) if encoder else None,
-        _load_glove(folder, weights) if settings["glove"] else None,
-        _load_stanza(stanza, bool(settings["inputs"]["syntax"]), device) if stanza else None,
-        settings["tags"],
-        weights.floats(COMPONENTS) if settings["components"] else None,
-    )
 
 
 def _load_glove(folder: ModelFolder, weights: Weights) -> Glove:
     matrix, path = weights.floats(GLOVE_MATRIX), folder.file(GLOVE_WORDS)
-    try:
-        if len(words := json.loads(path.read_bytes())) == len(matrix):
+    with suppress(OSError, ValueError, msgspec.DecodeError):
+        if len(words := msgspec.convert(json.loads(path.read_bytes()), list[str])) == len(matrix):
             return Glove(words, matrix)
-    except (OSError, ValueError, TypeError):
-        pass
     raise RstError("it is damaged; copy the model again", source=str(path))
 
 
-def _load_stanza(settings: dict[str, str], syntax: bool, device: str) -> Stanza:
-    stanza = Stanza(settings["language"], settings["package"], syntax, device)
-    if (
-        stanza.digest != settings["sha256"]
-    ):  # another parser's inner vectors would mean nothing to the network
+def _load_stanza(settings: StanzaSettings, syntax: bool, device: str) -> Stanza:
+    stanza = Stanza(settings.language, settings.package, syntax, device)
+    if stanza.digest != settings.sha256:  # another parser's inner vectors would mean nothing to the network
         raise RstError(
             f"the model was trained with other stanza models for {stanza.language!r} than those installed; "
             f"point {FOLDER_VARIABLE} at the ones that trained it, or train it again"

@@ -1,16 +1,18 @@
 """Work on sequences of many lengths, which lie end to end in one matrix."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import numpy as np
 import torch
+from msgspec import Meta
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
 from rstcli.core.arrays import Ints
 
 Item = TypeVar("Item")
+Dropout = Annotated[float, Meta(ge=0, lt=1)]
 
 _SPARE_ROWS = 256  # this much padding costs less than another call to an LSTM
 

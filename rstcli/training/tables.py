@@ -2,37 +2,31 @@
 
 import difflib
 import json
-import math
+import sys
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, fields, is_dataclass
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from dataclasses import MISSING, fields, is_dataclass
+from typing import Annotated, Any, TypeVar, get_type_hints
+
+from msgspec import Meta, ValidationError, convert, inspect
 
 from rstcli.core.errors import UsageError
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Range:
-    least: float
-    most: float = math.inf
-
-    def __str__(self) -> str:
-        return f"at least {self.least}" if self.most == math.inf else f"from {self.least} to {self.most}"
+def Range(least: float, most: float | None = None) -> Meta:
+    return Meta(ge=least, le=most)
 
 
 Count = Annotated[int, Range(0)]
 Size = Annotated[int, Range(1)]
-Amount = Annotated[float, Range(0)]
+Amount = Annotated[float, Range(0, sys.float_info.max)]  # TOML has `inf`
 Share = Annotated[float, Range(0, 1)]
-
-_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 
 
 def from_table(kind: type[T], table: Mapping[str, Any], prefix: str = "", beside: type | None = None) -> T:
-    """Fields may be bool, int, float, str, a Literal, `tuple[X, ...]`, `X | None`, one of the ranges above,
-    or another dataclass, which is a section. A rule across fields is a UsageError from `__post_init__`.
+    """A field that is a dataclass is a section, and msgspec checks any other. A rule across fields is a
+    UsageError from `__post_init__`.
 
     `beside` is a dataclass that took its own keys from the same table.
     """
@@ -55,29 +49,25 @@ def from_table(kind: type[T], table: Mapping[str, Any], prefix: str = "", beside
 
 
 def _checked(name: str, value: Any, kind: Any) -> Any:
-    origin, arguments = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):  # TOML has no null, so None can only be a default
-        return _checked(name, value, next(each for each in arguments if each is not NoneType))
-    if origin is Annotated:
-        number, limits = _checked(name, value, arguments[0]), arguments[1]
-        _require(limits.least <= number <= limits.most, name, value, str(limits))
-        return number
-    if origin is Literal:
-        _require(value in arguments, name, value, f"one of {', '.join(map(str, arguments))}")
-        return value
-    if origin is tuple:
-        _require(isinstance(value, list), name, value, "a list")
-        return tuple(_checked(name, item, arguments[0]) for item in value)
-    if isinstance(kind, type) and is_dataclass(kind):
-        _require(isinstance(value, dict), name, value, f"a section, [{name}]")
+    if isinstance(kind, type) and is_dataclass(kind) and isinstance(value, dict):
         return from_table(kind, value, f"{name}.")
-    if kind is float:
-        _require(type(value) in (int, float) and math.isfinite(value), name, value, _KINDS[float])
-        return float(value)
-    _require(type(value) is kind, name, value, _KINDS[kind])
-    return value
+    try:
+        return convert(value, kind)
+    except ValidationError:
+        shown = json.dumps(value, default=str)[:60]
+        raise UsageError(f"{name} is {shown}, but must be {_in_words(inspect.type_info(kind))}") from None
 
 
-def _require(holds: bool, name: str, value: Any, expected: str) -> None:
-    if not holds:
-        raise UsageError(f"{name} is {json.dumps(value, default=str)[:60]}, but must be {expected}")
+def _in_words(kind: inspect.Type) -> str:
+    match kind:
+        case inspect.UnionType():  # TOML has no null, so None can only be a default
+            return _in_words(kind.types[0])
+        case inspect.LiteralType():
+            return f"one of {', '.join(map(str, kind.values))}"
+        case inspect.VarTupleType():
+            return f"a list, each item {_in_words(kind.item_type)}"
+        case inspect.IntType() | inspect.FloatType():
+            limits = {"at least": kind.ge, "at most": kind.le, "below": kind.lt}
+            said = [f"{word} {at}" for word, at in limits.items() if at not in (None, sys.float_info.max)]
+            return ", ".join(["a whole number" if isinstance(kind, inspect.IntType) else "a number", *said])
+    return {inspect.BoolType: "true or false", inspect.StrType: "text in quotes"}.get(type(kind), "a section")

@@ -194,9 +194,13 @@ def test_the_card_gives_dev_scores_and_says_which_inputs_were_left_out(train, tm
     [
         ("easy-first-paper", "features.glove=", "names no word vectors; add --set features.glove=FILE"),
         ("easy-first-paper", "features.glove=absent.txt", "absent.txt: the word vectors cannot be read"),
-        ("easy-first-paper", "network.edu_size=0", "network.edu_size is 0, but must be at least 1"),
+        (
+            "easy-first-paper",
+            "network.edu_size=0",
+            "network.edu_size is 0, but must be a whole number, at least 1",
+        ),
         ("easy-first-paper", "oracle.sampling=right", "must be one of left, random"),
-        ("top-down-paper", "network.dropout=1", "must be at least 0 and below 1"),
+        ("top-down-paper", "network.dropout=1", "must be a number, at least 0, below 1"),
         ("top-down-paper", "granularities=[]", "granularities is empty"),
         ("top-down-paper", "features.pos=true", "unknown key features.pos"),
     ],

@@ -2,14 +2,11 @@
 
 from rstcli.papers.easy_first.network import EasyFirstNetwork, EasyFirstShape
 from rstcli.papers.easy_first.scorer import scorers
-from rstcli.papers.inputs import InputSizes
-from rstcli.papers.model import PaperModel, load_paper_model
-from rstcli.store.folder import ModelConfig, ModelFolder
+from rstcli.papers.model import PaperModel, PaperSettings, load_paper_model
+from rstcli.store.folder import ModelFolder
 
 
 def load(folder: ModelFolder, device: str, threads: int) -> PaperModel:
-    return load_paper_model(folder, device, _build, scorers)
-
-
-def _build(config: ModelConfig, sizes: InputSizes) -> EasyFirstNetwork:
-    return EasyFirstNetwork(EasyFirstShape(**config.network["shape"]), sizes, config.labels)
+    settings = folder.settings(PaperSettings[EasyFirstShape])
+    network = EasyFirstNetwork(settings.shape, settings.inputs, folder.config.labels)
+    return load_paper_model(folder, settings, network, scorers, device)

@@ -10,8 +10,8 @@ from torch.nn import functional
 
 from rstcli.core.arrays import Flags, Ints
 from rstcli.papers.inputs import Inputs, InputSizes
-from rstcli.papers.sequences import BiLstm, means, owners, take
-from rstcli.papers.shapes import Shape
+from rstcli.papers.sequences import BiLstm, Dropout, means, owners, take
+from rstcli.training.tables import Size
 
 # A row of adjacent units, as one document's open cuts with its two ends. Cuts count through the batch.
 State = Sequence[int] | Ints
@@ -20,18 +20,18 @@ UNITS_AT_ONCE = 50_000  # of all the states that go through BiLSTM-4 together
 
 
 @dataclass(frozen=True)
-class EasyFirstShape(Shape):
+class EasyFirstShape:
     """The section [network] of a recipe, as published. A BiLSTM's size is one direction's."""
 
-    tag_size: int = 200
-    type_size: int = 100
-    word_size: int = 256  # BiLSTM-1
-    syntax_size: int = 256  # BiLSTM-2
-    edu_size: int = 256  # BiLSTM-3
-    state_size: int = 128  # BiLSTM-4
-    merge_size: int = 64
-    label_size: int = 256
-    dropout: float = 0.5
+    tag_size: Size = 200
+    type_size: Size = 100
+    word_size: Size = 256  # BiLSTM-1
+    syntax_size: Size = 256  # BiLSTM-2
+    edu_size: Size = 256  # BiLSTM-3
+    state_size: Size = 128  # BiLSTM-4
+    merge_size: Size = 64
+    label_size: Size = 256
+    dropout: Dropout = 0.5
 
 
 class EasyFirstNetwork(nn.Module):

@@ -14,8 +14,8 @@ from rstcli.core.arrays import Ints
 from rstcli.core.options import Granularity
 from rstcli.core.tree import Label, Nuclearity, relations_of
 from rstcli.papers.inputs import Inputs, InputSizes
-from rstcli.papers.sequences import BiLstm, means, owners, take
-from rstcli.papers.shapes import Shape
+from rstcli.papers.sequences import BiLstm, Dropout, means, owners, take
+from rstcli.training.tables import Count, Size
 
 Stage = Literal["d2e", "d2s", "d2p", "p2s", "s2e"]
 
@@ -35,17 +35,17 @@ SPLITS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
-class TopDownShape(Shape):
+class TopDownShape:
     """The section [network] of a recipe, as published. A BiLSTM's size is one direction's."""
 
-    lstm_size: int = 250
-    lstm_layers: int = 2
-    split_size: int = 510
-    label_size: int = 250
-    boundary_size: int = 10
-    parent_size: int = 10  # 0 hides the parent's label
+    lstm_size: Size = 250
+    lstm_layers: Size = 2
+    split_size: Size = 510
+    label_size: Size = 250
+    boundary_size: Count = 10
+    parent_size: Count = 10  # 0 hides the parent's label
     every_boundary: bool = False  # every stage sees all four boundary bits, as in the authors' program
-    dropout: float = 0.4
+    dropout: Dropout = 0.4
 
 
 class Container(NamedTuple):
