@@ -10,7 +10,7 @@ from rstcli.training.tables import Count, Size
 
 @dataclass(frozen=True)
 class Inputs:
-    """The tensors are frozen and stay on the CPU. The arrays have an entry for each cut and both ends."""
+    """One document's frozen features, on the CPU. The arrays have an entry for each cut and both ends."""
 
     vectors: Tensor  # [words, size]
     tags: Tensor | None  # [words]: parts of speech, 0 for an unknown one
@@ -27,7 +27,7 @@ class Inputs:
 
 @dataclass(frozen=True)
 class InputSizes:
-    """0 stands for an input that is left out."""
+    """The vectors' widths and the number of tags. 0 stands for an input that is left out."""
 
     vectors: Size
     tags: Count = 0

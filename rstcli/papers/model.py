@@ -74,7 +74,7 @@ class PaperModel:
         return PaperReading(self, passages)
 
     def save(self, path: Path) -> None:
-        """All but the config. The weights stay in float32, so the folder scores exactly as the run did."""
+        """Write all but the config. The weights stay in float32, so the folder scores as the run did."""
         tensors = {name: value.cpu().numpy() for name, value in self.network.state_dict().items()}
         if glove := self.extractor.glove:
             tensors[GLOVE_MATRIX] = glove.matrix
@@ -86,7 +86,7 @@ class PaperModel:
 
 @dataclass(frozen=True)
 class PaperReading:
-    """The features depend on the sentences, so all the work waits for the units."""
+    """A batch given to the model. Its features depend on the sentences, so the work waits for `scorers`."""
 
     model: PaperModel
     passages: Sequence[Passage]

@@ -18,7 +18,7 @@ _SPARE_ROWS = 256  # this much padding costs less than another call to an LSTM
 
 
 class BiLstm(nn.Module):
-    """Pads sequences of like length together, since on a CPU torch runs packed ones several times slower."""
+    """A BiLSTM that pads sequences of like length together: on a CPU, packed ones run far slower."""
 
     def __init__(self, inputs: int, size: int, layers: int = 1, dropout: float = 0.0) -> None:
         super().__init__()
@@ -72,7 +72,7 @@ def owners(lengths: Ints) -> Ints:
 
 
 def means(x: Tensor, lengths: Ints) -> Tensor:
-    """[sequences, size]."""
+    """[sequences, size]: the mean of each sequence's rows."""
     sequence = torch.as_tensor(owners(lengths), device=x.device)
     sums = torch.zeros(len(lengths), x.shape[1], device=x.device).index_add(0, sequence, x.float())
     return sums / torch.as_tensor(lengths, device=x.device)[:, None]
@@ -93,6 +93,6 @@ def chunks(items: Iterable[Item], cost: Callable[[Item], int], budget: int) -> I
 
 
 def sum_in_pieces(loss: Callable[[Item], Tensor], pieces: Sequence[Item]) -> Tensor:
-    """Holds one piece's activations at a time: the backward pass computes all but the last again."""
+    """The sum of the pieces' losses, in one piece's memory: the backward pass computes the others again."""
     early = [checkpoint(loss, piece, use_reentrant=False) for piece in pieces[:-1]]
     return torch.stack([*early, loss(pieces[-1])]).sum(0)

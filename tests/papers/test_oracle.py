@@ -6,7 +6,8 @@ import pytest
 from sketches import GOLD, chain, sketch
 
 from rstcli.core.tree import Node, Tree
-from rstcli.papers.easy_first.oracle import Walk, cut_ranks, good_cuts
+from rstcli.papers.easy_first.oracle import Walk, good_cuts
+from rstcli.papers.ranks import cut_ranks
 from rstcli.papers.top_down.projection import project
 from rstcli.training.corpus import label_of
 

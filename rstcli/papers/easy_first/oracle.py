@@ -5,19 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from rstcli.core.arrays import Flags, Ints
-from rstcli.core.tree import Span, Tree
 
 Sampling = Literal["left", "random"]
-
-
-def cut_ranks(tree: Tree) -> list[int]:
-    """The height of the node at each cut, in text order."""
-    heights: dict[Span, int] = {}
-    ranks = [0] * len(tree.nodes)
-    for node in tree.bottom_up():
-        height = 1 + max(heights.get(node.left, 0), heights.get(node.right, 0))
-        heights[node.span] = ranks[node.cut - 1] = height
-    return ranks
 
 
 def good_cuts(ranks: Ints) -> Flags:
@@ -29,7 +18,7 @@ def good_cuts(ranks: Ints) -> Flags:
 
 
 class Visit(NamedTuple):
-    """A state, and what to learn in it."""
+    """One step of a walk: the state that it was in, and what the network should learn there."""
 
     state: Ints  # the open cuts, with the document's two ends
     good: Flags  # for each open cut
@@ -37,7 +26,7 @@ class Visit(NamedTuple):
 
 
 class Walk:
-    """One way from a document's EDUs to its root. `first` is the number of the cut before its first EDU."""
+    """One series of merges from a document's EDUs to its root. Its cuts are numbered from `first`."""
 
     def __init__(self, ranks: Ints, first: int = 0) -> None:
         self.state = np.arange(first, first + len(ranks) + 2)

@@ -1,4 +1,4 @@
-"""The network as the scorer that easy-first parsing asks."""
+"""Answers the easy-first decoder's questions with the paper's network."""
 
 from collections.abc import Sequence
 

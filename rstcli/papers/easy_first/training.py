@@ -13,10 +13,11 @@ from torch.nn import functional
 from rstcli.core.arrays import Ints
 from rstcli.core.document import tree_of
 from rstcli.papers.easy_first.network import UNITS_AT_ONCE, EasyFirstNetwork, EasyFirstShape, rows_before
-from rstcli.papers.easy_first.oracle import Sampling, Visit, Walk, cut_ranks
+from rstcli.papers.easy_first.oracle import Sampling, Visit, Walk
 from rstcli.papers.easy_first.scorer import scorers
 from rstcli.papers.features.preparation import FeatureSettings, prepare_features
 from rstcli.papers.model import PaperModel, describe_network
+from rstcli.papers.ranks import cut_ranks
 from rstcli.papers.sequences import chunks, sum_in_pieces
 from rstcli.parsing.protocols import NO_LABEL
 from rstcli.store.folder import ModelConfig
@@ -27,7 +28,7 @@ from rstcli.training.task import Job, Moment
 
 @dataclass(frozen=True)
 class Oracle:
-    sampling: Sampling = "random"
+    sampling: Sampling = "random"  # which of the good merges is made: any, or the leftmost
     dynamic: bool = True
     static_epochs: Count = 50  # before a dynamic oracle sets in
     exploration: Share = 0.8  # from then on, the chance that a merge is the model's own choice
@@ -50,9 +51,6 @@ class EasyFirstSections:
     network: EasyFirstShape
     oracle: Oracle
     optimiser: Optimiser
-
-
-SECTIONS = EasyFirstSections
 
 
 class EasyFirstTask:
@@ -119,8 +117,7 @@ class EasyFirstTask:
         ]
 
 
-def make_task(settings: EasyFirstSections, job: Job) -> EasyFirstTask:
-    return EasyFirstTask(settings, job)
+SECTIONS, make_task = EasyFirstSections, EasyFirstTask
 
 
 @torch.no_grad()

@@ -18,15 +18,15 @@ _VERSION = 1  # part of every key, so that a change to the features leaves old f
 
 
 class Cache:
-    """In memory, and with a folder also on disk, where later runs find them."""
+    """Keeps features in memory and, given a folder, on disk too, where later runs find them."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
         self._known: dict[str, Arrays] = {}
 
-    def get(self, maker: str, words: Words, compute: Callable[[Words], Arrays]) -> Arrays:
-        """`maker` names all that `compute` depends on, beside the words."""
-        content = _VERSION, maker, words.forms, words.glued.tolist(), words.cuts[words.sentence].tolist()
+    def get(self, identity: str, words: Words, compute: Callable[[Words], Arrays]) -> Arrays:
+        """`identity` names all that `compute` depends on, beside the words."""
+        content = _VERSION, identity, words.forms, words.glued.tolist(), words.cuts[words.sentence].tolist()
         key = hashlib.sha256(ascii(content).encode()).hexdigest()[:32]
         if key not in self._known:
             self._known[key] = self._load(key) or self._store(key, compute(words))

@@ -17,21 +17,19 @@ from rstcli.papers.inputs import Inputs
 
 @dataclass(frozen=True)
 class Extractor:
-    """It has an encoder, or GloVe vectors, or both."""
+    """A model's sources of features. Its word vectors come from an encoder, from GloVe, or from both."""
 
     encoder: FrozenEncoder | None = None
     glove: Glove | None = None
     stanza: Stanza | None = None
     tags: Sequence[str] = ()  # the parts of speech that the network knows; none if it reads none
-    components: Floats | None = (
-        None  # [1 + width, size]: an offset, and a matrix that narrows the encoder's vectors
-    )
+    components: Floats | None = None  # [1 + width, size]: an offset and a matrix that narrow the vectors
     cache: Cache | None = None
 
     def inputs(self, words: Words) -> Inputs:
-        vectors = [self._narrowed(self.computed(self.encoder, words)["vectors"])] if self.encoder else []
+        vectors = [self._narrowed(self.features_from(self.encoder, words)["vectors"])] if self.encoder else []
         vectors += [self.glove.vectors(words.forms)] if self.glove else []
-        parsed = self.computed(self.stanza, words) if self.stanza else {}
+        parsed = self.features_from(self.stanza, words) if self.stanza else {}
         numbers = {tag: number for number, tag in enumerate(self.tags, 1)}
         return Inputs(
             torch.from_numpy(vectors[0] if len(vectors) == 1 else np.concatenate(vectors, axis=1)),
@@ -42,7 +40,7 @@ class Extractor:
             words.paragraph,
         )
 
-    def computed(self, source: FrozenEncoder | Stanza, words: Words) -> Arrays:
+    def features_from(self, source: FrozenEncoder | Stanza, words: Words) -> Arrays:
         return self.cache.get(source.identity, words, source.compute) if self.cache else source.compute(words)
 
     def _narrowed(self, vectors: Floats) -> Floats:

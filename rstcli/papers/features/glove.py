@@ -15,14 +15,14 @@ _LARGEST = float(np.finfo(np.float16).max)
 
 
 class Glove:
-    """A word that it lacks gets the vector of its lower case, or else zeros."""
+    """A table of word vectors. A word that it lacks gets the vector of its lower case, or else zeros."""
 
     def __init__(self, words: Sequence[str], matrix: Floats) -> None:
         self.words, self.matrix = words, matrix
         self._rows = {word: row for row, word in enumerate(words)}
 
     def row(self, form: str) -> int:
-        """-1 if there is none."""
+        """The word's row of the matrix, or -1."""
         return self._rows.get(form, self._rows.get(form.lower(), -1))
 
     def vectors(self, forms: Sequence[str]) -> Floats:

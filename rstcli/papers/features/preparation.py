@@ -28,6 +28,8 @@ _SAMPLE = 20_000  # words, from which principal components are found
 
 @dataclass(frozen=True)
 class VectorSettings:
+    """The keys of both papers, which choose the word vectors."""
+
     glove: str | None = None  # a text file
     glove_words: Size = 400_000  # from the top of the file; the training documents' words are kept too
     encoder: str | None = None  # a hub id or a folder
@@ -39,6 +41,8 @@ class VectorSettings:
 
 @dataclass(frozen=True)
 class FeatureSettings(VectorSettings):
+    """The easy-first paper also reads stanza's parts of speech and syntax vectors."""
+
     pos: bool = True
     syntax: bool = True
     stanza_language: str = "en"
@@ -46,10 +50,10 @@ class FeatureSettings(VectorSettings):
 
 
 @dataclass(frozen=True)
-class Features:
+class TrainingFeatures:
     settings: VectorSettings
     extractor: Extractor
-    documents: Sequence[Inputs]  # of the training documents
+    documents: Sequence[Inputs]
 
     @property
     def sizes(self) -> InputSizes:
@@ -81,7 +85,7 @@ class Features:
         yield "It cannot segment: text without EDUs is cut by the bundled segmenter."
 
 
-def prepare_features(settings: VectorSettings, job: Job) -> Features:
+def prepare_features(settings: VectorSettings, job: Job) -> TrainingFeatures:
     if not (settings.glove or settings.encoder):
         raise UsageError(
             "the recipe names no word vectors; add --set features.glove=FILE for a GloVe text file, or "
@@ -101,15 +105,15 @@ def prepare_features(settings: VectorSettings, job: Job) -> Features:
         for done, document in enumerate(words):
             job.watcher.progress("Features", done, len(words))
             if extractor.encoder:
-                vectors.append(extractor.computed(extractor.encoder, document)["vectors"])
+                vectors.append(extractor.features_from(extractor.encoder, document)["vectors"])
             if extractor.stanza:
-                tags.update(tags_of(extractor.computed(extractor.stanza, document)))
+                tags.update(tags_of(extractor.features_from(extractor.stanza, document)))
         job.watcher.progress("Features", len(words), len(words))
     if isinstance(settings, FeatureSettings) and settings.pos:
         extractor = replace(extractor, tags=sorted(tags))
     if vectors and settings.encoder_components:
         extractor = replace(extractor, components=principal_components(vectors, settings.encoder_components))
-    return Features(settings, extractor, list(map(extractor.inputs, words)))
+    return TrainingFeatures(settings, extractor, list(map(extractor.inputs, words)))
 
 
 def principal_components(documents: Sequence[Floats], count: int) -> Floats:

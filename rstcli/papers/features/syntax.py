@@ -23,16 +23,16 @@ _SCORERS = ("unlabeled", "deprel", "arc_embedding")  # a parser has the first tw
 
 
 class Stanza:
-    """Uses the models in stanza's own folder, and downloads none."""
+    """stanza's tagger and, with `syntax`, its parser. They come from its own folder: none is downloaded."""
 
     def __init__(self, language: str, package: str, syntax: bool, device: str) -> None:
         self.language, self.package, self.syntax = language, package, syntax
         self._tagging = ["tokenize", "pos", *["lemma"] * syntax]
         self.pipeline = _load(language, package, [*self._tagging, *["depparse"] * syntax], device)
-        self._heard: list[Tensor] = []
-        self._listening = Lock()  # threads may share a model
+        self._captured: list[Tensor] = []
+        self._capturing = Lock()  # threads may share a model
         if syntax:
-            self._listen(self.pipeline.processors["depparse"].trainer.model)
+            self._capture_scorer_inputs(self.pipeline.processors["depparse"].trainer.model)
         digest = hashlib.sha256()
         for name in ("pos", "depparse")[: 1 + syntax]:
             digest.update(Path(self.pipeline.processors[name].config["model_path"]).read_bytes())
@@ -49,7 +49,7 @@ class Stanza:
             found["syntax"] = np.concatenate([self._vectors(sentence) for sentence in tagged.sentences])
         return found
 
-    def _listen(self, parser: Any) -> None:
+    def _capture_scorer_inputs(self, parser: Any) -> None:
         """A biaffine scorer's two arguments are its MLPs' outputs: each word as dependent and as head."""
         scorers = [getattr(parser, name).scorer for name in _SCORERS if hasattr(parser, name)]
         if not scorers:
@@ -58,16 +58,16 @@ class Stanza:
                 "features.stanza_package"
             )
         for scorer in scorers:
-            scorer.register_forward_pre_hook(lambda _, arguments: self._heard.extend(arguments))
+            scorer.register_forward_pre_hook(lambda _, arguments: self._captured.extend(arguments))
 
     def _vectors(self, sentence: Any) -> Floats:
         """One sentence at a time, because the parser reorders a batch."""
         from stanza import Document
 
-        with self._listening:
-            self._heard.clear()
+        with self._capturing:
+            self._captured.clear()
             self.pipeline.processors["depparse"].process(Document([sentence.to_dict()]))
-            return torch.cat(self._heard, -1)[0, 1:].half().cpu().numpy()  # place 0 is the root's
+            return torch.cat(self._captured, -1)[0, 1:].half().cpu().numpy()  # place 0 is the root's
 
 
 def tags_of(arrays: Arrays) -> list[str]:

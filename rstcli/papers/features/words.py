@@ -21,7 +21,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 @dataclass(frozen=True)
 class Words:
-    """One document. `cuts`, `sentence` and `paragraph` have an entry for each cut and both ends."""
+    """A document's words. `cuts`, `sentence` and `paragraph` have an entry for each cut and both ends."""
 
     forms: list[str]
     glued: Flags  # whether each word follows the one before with no space
@@ -60,7 +60,7 @@ def _given_words(document: Document, edu: Edu) -> list[tuple[str, bool]]:
 
 
 def _shown_text(passage: Passage, start: int, end: int) -> str:
-    """Without its markup."""
+    """The text of these words, without its markup."""
     words = zip(passage.words[start:end], passage.layout[start:end].tolist(), strict=True)
     return "".join(word if layout & GLUED else f" {word}" for word, layout in words)
 

@@ -1,1 +1,1 @@
-"""The networks of Kobayashi et al. (2020), with their oracle, loss and scorer."""
+"""The networks of Kobayashi et al. (2020), with their training trees, loss and scorer."""

@@ -17,6 +17,7 @@ from rstcli.papers.inputs import Inputs, InputSizes
 from rstcli.papers.sequences import BiLstm, Dropout, means, owners, take
 from rstcli.training.tables import Count, Size
 
+# From what to what a network parses: d is a document, p a paragraph, s a sentence and e an EDU.
 Stage = Literal["d2e", "d2s", "d2p", "p2s", "s2e"]
 
 # The stage that decides the cuts of each tier, from tier 0 up.
@@ -59,8 +60,8 @@ class Container(NamedTuple):
         return self.document.vectors[self.document.words[self.cuts[0]] : self.document.words[self.cuts[-1]]]
 
 
-class Posts(NamedTuple):
-    """What is known at each cut of some containers, laid end to end. A span runs from one post to another."""
+class Fenceposts(NamedTuple):
+    """A post for each cut of some containers, laid end to end. A span is the difference of two posts."""
 
     states: Tensor  # the forward state of the unit before, and minus the backward state of the unit after
     sentences: Ints  # how many have begun before the post
@@ -70,6 +71,8 @@ class Posts(NamedTuple):
 
 
 class StageNetwork(nn.Module):
+    """Splits and labels at one stage. `boundaries` is a mask of the boundary bits that it may see."""
+
     def __init__(self, shape: TopDownShape, inputs: int, relations: int, boundaries: int) -> None:
         super().__init__()
         width = 2 * shape.lstm_size
@@ -97,7 +100,7 @@ class StageNetwork(nn.Module):
         )
         self.dropout = nn.Dropout(shape.dropout)
 
-    def encode(self, containers: Sequence[Container]) -> Posts:
+    def encode(self, containers: Sequence[Container]) -> Fenceposts:
         words = torch.cat([container.vectors.float() for container in containers])
         lengths = np.concatenate([np.diff(document.words[cuts]) for document, cuts in containers])
         sizes = np.array([len(cuts) - 1 for _, cuts in containers])
@@ -111,7 +114,7 @@ class StageNetwork(nn.Module):
         sentence = np.concatenate([[False], *(document.sentence[cuts] for document, cuts in containers)])
         paragraph = np.concatenate([[False], *(document.paragraph[cuts] for document, cuts in containers)])
         states = torch.cat([take(forward, before), -take(backward, after)], -1)
-        return Posts(states, sentence.cumsum(), paragraph.cumsum(), first, last)
+        return Fenceposts(states, sentence.cumsum(), paragraph.cumsum(), first, last)
 
     def unit_vectors(self, words: Tensor, lengths: Ints) -> Tensor:
         """[units, size]: the mean of the word states that pass the selective gate."""
@@ -122,20 +125,20 @@ class StageNetwork(nn.Module):
         gate = torch.sigmoid(self.gate_word(states) + take(self.gate_unit(summary), owners(lengths)))
         return means(states * gate, lengths)
 
-    def spans(self, posts: Posts, start: Ints, end: Ints) -> Tensor:
+    def spans(self, posts: Fenceposts, start: Ints, end: Ints) -> Tensor:
         """[spans, size]; all zeros for an empty span."""
         boundary = take(self.boundary.weight, boundary_bits(posts, start, end) & self.shown_boundaries)
         filled = torch.as_tensor(start < end, device=boundary.device)[:, None]
         return torch.cat([take(posts.states, end) - take(posts.states, start), boundary * filled], -1)
 
-    def split_scores(self, posts: Posts, nodes: Ints) -> Tensor:
+    def split_scores(self, posts: Fenceposts, nodes: Ints) -> Tensor:
         """[nodes], from rows (start, cut, end) of posts."""
         start, cut, end = nodes.T
         left, right = self.left(self.spans(posts, start, cut)), self.right(self.spans(posts, cut, end))
         scores: Tensor = (self.bilinear(left) * right).float().sum(-1) + self.left_alone(left).squeeze(-1)
         return scores
 
-    def label_scores(self, posts: Posts, nodes: Ints, parents: Ints) -> list[Tensor]:
+    def label_scores(self, posts: Fenceposts, nodes: Ints, parents: Ints) -> list[Tensor]:
         """[nodes, 3] for nuclearity and [nodes, relations]. `parents` is [nodes, 2], with one of each."""
         start, cut, end = nodes.T
         pairs = (start, cut), (cut, end), (posts.first[start], start), (end, posts.last[end])
@@ -167,7 +170,7 @@ class TopDownNetwork(nn.ModuleDict):
             for nuclearity, relation in map(Label.named, labels)
         ]
         # Each label's nuclearity and relation. The last row is for NO_LABEL, which is -1.
-        self.parts: Ints = np.array([*pairs, (len(get_args(Nuclearity)), len(relations))])
+        self.label_parts: Ints = np.array([*pairs, (len(get_args(Nuclearity)), len(relations))])
         for stage in dict.fromkeys(stage for granularity in granularities for stage in STAGES[granularity]):
             shown = _ALL_BOUNDARIES if shape.every_boundary else _UNPARSED_BOUNDARIES.get(stage, 0)
             self[stage] = StageNetwork(shape, inputs.vectors, len(relations), shown)
@@ -187,7 +190,7 @@ def containers_of(tiers: Ints, tier: int) -> list[Ints]:
     return [cuts[first : last + 1] for first, last in pairwise(at) if last - first > 1]
 
 
-def boundary_bits(posts: Posts, start: Ints, end: Ints) -> Ints:
+def boundary_bits(posts: Fenceposts, start: Ints, end: Ints) -> Ints:
     sentences, paragraphs = posts.sentences, posts.paragraphs
     return np.asarray(
         OPENS_SENTENCE * (sentences[start + 1] > sentences[start])

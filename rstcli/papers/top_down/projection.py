@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rstcli.core.tree import Tree
-from rstcli.papers.easy_first.oracle import cut_ranks
+from rstcli.papers.ranks import cut_ranks
 
 
 def project(tree: Tree, tiers: Sequence[int]) -> Tree:

@@ -1,4 +1,4 @@
-"""The networks as the scorer that top-down parsing asks."""
+"""Answers the top-down decoder's questions with the paper's networks."""
 
 from collections.abc import Callable, Sequence
 
@@ -12,7 +12,6 @@ from rstcli.papers.top_down.network import (
     SPLITS_AT_ONCE,
     STAGES,
     Container,
-    Posts,
     StageNetwork,
     TopDownNetwork,
     containers_of,
@@ -21,7 +20,7 @@ from rstcli.parsing.protocols import Scorers
 from rstcli.parsing.units import Units
 
 
-class _Level:
+class _StageReading:
     """One stage's network, having read all its containers."""
 
     def __init__(self, network: StageNetwork, documents: Sequence[Inputs], units: Units, tier: int) -> None:
@@ -32,7 +31,7 @@ class _Level:
             for cuts in containers_of(tiers[first : last + 1], tier)
         ]
         self.network = network
-        self.posts: Posts = network.encode([container for container, _ in found])
+        self.posts = network.encode([container for container, _ in found])
         self._cuts = np.concatenate([container.cuts + first for container, first in found])
 
     def posts_of(self, nodes: Ints) -> Ints:
@@ -46,39 +45,41 @@ class TopDownScorer:
 
     @torch.no_grad()
     def __init__(self, network: TopDownNetwork, documents: Sequence[Inputs], units: Units) -> None:
-        self._parts, self._tiers = network.parts, units.tiers()
+        self._label_parts, self._tiers = network.label_parts, units.tiers()
         stages = STAGES[units.granularity]
-        self._levels = {
-            tier: _Level(network.stage(stages[tier]), documents, units, tier)
+        self._stages = {
+            tier: _StageReading(network.stage(stages[tier]), documents, units, tier)
             for tier in np.unique(np.delete(self._tiers, units.bounds)).tolist()
         }
 
     def split_probabilities(self, candidates: Ints, groups: Ints) -> Floats:
-        def score(level: _Level, rows: Ints) -> Tensor:
-            return level.network.split_scores(level.posts, level.posts_of(candidates[rows]))
+        def score(stage: _StageReading, rows: Ints) -> Tensor:
+            return stage.network.split_scores(stage.posts, stage.posts_of(candidates[rows]))
 
-        return softmax_by_group(self._by_level(candidates, score), groups)
+        return softmax_by_group(self._by_stage(candidates, score), groups)
 
     def split_labels(self, nodes: Ints, parents: Ints) -> Floats:
         """The two heads' chances multiply, and only pairs that were seen in training count."""
-        nuclearity, relation = self._parts[:-1].T
+        nuclearity, relation = self._label_parts[:-1].T
 
-        def score(level: _Level, rows: Ints) -> Tensor:
-            above = self._parts[parents[rows]]
-            first, second = level.network.label_scores(level.posts, level.posts_of(nodes[rows]), above)
-            return first[:, nuclearity] + second[:, relation]
+        def score(stage: _StageReading, rows: Ints) -> Tensor:
+            above = self._label_parts[parents[rows]]
+            by_nuclearity, by_relation = stage.network.label_scores(
+                stage.posts, stage.posts_of(nodes[rows]), above
+            )
+            return by_nuclearity[:, nuclearity] + by_relation[:, relation]
 
-        return softmax(self._by_level(nodes, score))
+        return softmax(self._by_stage(nodes, score))
 
     @torch.no_grad()
-    def _by_level(self, nodes: Ints, score: Callable[[_Level, Ints], Tensor]) -> Floats:
+    def _by_stage(self, nodes: Ints, score: Callable[[_StageReading, Ints], Tensor]) -> Floats:
         tiers = self._tiers[nodes[:, 1]]
         order, scores = [], []
-        for tier, level in self._levels.items():
+        for tier, stage in self._stages.items():
             rows = np.flatnonzero(tiers == tier)
             for at in range(0, len(rows), SPLITS_AT_ONCE):
                 order.append(rows[at : at + SPLITS_AT_ONCE])
-                scores.append(score(level, order[-1]).numpy(force=True))
+                scores.append(score(stage, order[-1]).numpy(force=True))
         return np.concatenate(scores)[np.argsort(np.concatenate(order))]
 
 

@@ -38,6 +38,13 @@ from rstcli.training.corpus import label_of
 from rstcli.training.tables import Amount, Share, Size
 from rstcli.training.task import Job, Moment
 
+_STAGE_NEEDS = {
+    "d2s": "several sentences",
+    "d2p": "several paragraphs",
+    "p2s": "a paragraph of several sentences",
+    "s2e": "a sentence of several EDUs",
+}
+
 
 @dataclass(frozen=True)
 class Optimiser:
@@ -70,9 +77,6 @@ class Example(NamedTuple):
     parents: Ints  # the label of each node's parent, which for the top node lies in the stage above
 
 
-SECTIONS = TopDownSections
-
-
 class TopDownTask:
     def __init__(self, settings: TopDownSections, job: Job) -> None:
         self.settings, self.labels = settings, job.corpus.labels
@@ -102,7 +106,7 @@ class TopDownTask:
             for stage, example in examples_of(document, tree, granularity, self.labels):
                 found[stage].append(example)
         if empty := [stage for stage, own in found.items() if not own]:
-            warn(f"{granularity} is left out, because no training document has {_NEEDS[empty[0]]}")
+            warn(f"{granularity} is left out, because no training document has {_STAGE_NEEDS[empty[0]]}")
         else:
             self.granularities.append(granularity)
             self._examples = found | self._examples  # two granularities share s2e
@@ -127,7 +131,7 @@ class TopDownTask:
                 batch = [examples[number] for number in own.share_of(len(examples))]
                 yield {
                     stage: margin_loss(
-                        self.network.stage(stage), batch, self.network.parts, self.settings.margin
+                        self.network.stage(stage), batch, self.network.label_parts, self.settings.margin
                     )
                 }
 
@@ -146,16 +150,7 @@ class TopDownTask:
         ]
 
 
-_NEEDS = {
-    "d2s": "several sentences",
-    "d2p": "several paragraphs",
-    "p2s": "a paragraph of several sentences",
-    "s2e": "a sentence of several EDUs",
-}
-
-
-def make_task(settings: TopDownSections, job: Job) -> TopDownTask:
-    return TopDownTask(settings, job)
+SECTIONS, make_task = TopDownSections, TopDownTask
 
 
 def examples_of(
@@ -176,13 +171,13 @@ def examples_of(
             yield stage, Example(Container(document, cuts), np.searchsorted(cuts, own[:, :3]), *own[:, 3:].T)
 
 
-def margin_loss(network: StageNetwork, batch: Sequence[Example], parts: Ints, margin: float) -> Tensor:
+def margin_loss(network: StageNetwork, batch: Sequence[Example], label_parts: Ints, margin: float) -> Tensor:
     """The hinges of split, nuclearity and relation, summed over gold nodes and averaged over trees."""
     posts = network.encode([example.container for example in batch])
     firsts = np.unique(posts.first)
     nodes = np.concatenate([example.nodes + first for example, first in zip(batch, firsts, strict=True)])
-    gold = parts[np.concatenate([example.labels for example in batch])]
-    parents = parts[np.concatenate([example.parents for example in batch])]
+    gold = label_parts[np.concatenate([example.labels for example in batch])]
+    parents = label_parts[np.concatenate([example.parents for example in batch])]
     counts = nodes[:, 2] - nodes[:, 0] - 1
 
     def split_hinges(rows: list[int]) -> Tensor:
