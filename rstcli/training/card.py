@@ -9,7 +9,7 @@ from rstcli import __version__
 from rstcli.core.document import Document
 from rstcli.core.tree import relations_of
 from rstcli.store.folder import ModelConfig
-from rstcli.training.checkpoint import Standing
+from rstcli.training.checkpoint import RunProgress
 from rstcli.training.corpus import Corpus
 from rstcli.training.dev import Trial
 from rstcli.training.recipe import FORMAT_KEY, FORMAT_VERSION, Recipe
@@ -23,13 +23,13 @@ def model_card(
     recipe: Recipe,
     corpus: Corpus,
     facts: Sequence[str],
-    standing: Standing,
+    progress: RunProgress,
     trials: Sequence[Trial],
 ) -> str:
-    run = f"{standing.step:,} steps with seed {recipe.common.seed}"
-    if recipe.common.run.keep == "best" and standing.best_step:
+    run = f"{progress.step:,} steps with seed {recipe.common.seed}"
+    if recipe.common.run.keep == "best" and progress.best_step:
         run += (
-            f", and kept step {standing.best_step:,}, the best on dev, so the scores below flatter a little"
+            f", and kept step {progress.best_step:,}, the best on dev, so the scores below flatter a little"
         )
     about = [
         f"Trained by `rst train` {__version__} with the recipe {_text(recipe.name)}, for {run}.",

@@ -17,10 +17,11 @@ from rstcli.training.versions import check_version
 
 CHECKPOINT = "checkpoint.safetensors"
 FORMAT_KEY, FORMAT_VERSION = "rstcli_checkpoint", 1
+_PROGRESS_KEY = "standing"  # as version 1 spells it
 
 
 @dataclass
-class Standing:
+class RunProgress:
     """How far a run has come."""
 
     step: int = 0  # steps done
@@ -42,23 +43,23 @@ def trained_parameters(task: Task) -> dict[str, Tensor]:
     return {name: value for name, value in task.network.named_parameters() if value.requires_grad}
 
 
-def write_checkpoint(path: Path, task: Task, standing: Standing, best: Mapping[str, Tensor]) -> None:
+def write_checkpoint(path: Path, task: Task, progress: RunProgress, best: Mapping[str, Tensor]) -> None:
     """`best` holds the parameters of the best step so far, if those are to be kept."""
     tensors = {f"network/{name}": value for name, value in trained_parameters(task).items()}
     tensors |= {f"best/{name}": value for name, value in best.items()}
     for name, state in _optimiser_states(task):
         tensors |= {f"{key}/{name}": value for key, value in state.items()}
-    header = {FORMAT_KEY: str(FORMAT_VERSION), "standing": json.dumps(asdict(standing))}
+    header = {FORMAT_KEY: str(FORMAT_VERSION), _PROGRESS_KEY: json.dumps(asdict(progress))}
     write_whole(
         path, save({name: value.detach().cpu().contiguous() for name, value in tensors.items()}, header)
     )
 
 
 @torch.no_grad()
-def restore_checkpoint(path: Path, task: Task) -> tuple[Standing, dict[str, Tensor]]:
+def restore_checkpoint(path: Path, task: Task) -> tuple[RunProgress, dict[str, Tensor]]:
     """Put the task back as it was, and give what else was written."""
     try:
-        standing, groups = _read(path)
+        progress, groups = _read(path)
         for name, parameter in trained_parameters(task).items():
             parameter.copy_(groups["network"][name].view(parameter.shape))
     except (OSError, SafetensorError, KeyError, ValueError, TypeError, RuntimeError):
@@ -71,10 +72,10 @@ def restore_checkpoint(path: Path, task: Task) -> tuple[Standing, dict[str, Tens
         state.update({key: group[name] for key, group in groups.items() if name in group})
     for optimiser in task.optimisers:  # loading puts each tensor on the device where it belongs
         optimiser.load_state_dict(optimiser.state_dict())
-    return standing, best
+    return progress, best
 
 
-def _read(path: Path) -> tuple[Standing, dict[str, dict[str, Tensor]]]:
+def _read(path: Path) -> tuple[RunProgress, dict[str, dict[str, Tensor]]]:
     groups: dict[str, dict[str, Tensor]] = {}
     with safe_open(path, "pt") as file:
         header = file.metadata()
@@ -82,9 +83,9 @@ def _read(path: Path) -> tuple[Standing, dict[str, dict[str, Tensor]]]:
         for key in file.keys():  # noqa: SIM118 - it is not a mapping
             group, _, name = key.partition("/")
             groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
-    standing = Standing(**json.loads(header["standing"]))
-    standing.history = [(step, score) for step, score in standing.history]
-    return standing, groups
+    progress = RunProgress(**json.loads(header[_PROGRESS_KEY]))
+    progress.history = [(step, score) for step, score in progress.history]
+    return progress, groups
 
 
 def _optimiser_states(task: Task) -> Iterator[tuple[str, dict[str, Tensor]]]:

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from rstcli.core.errors import RstError, is_out_of_memory
-from rstcli.training.checkpoint import Standing, restore_checkpoint, trained_parameters, write_checkpoint
+from rstcli.training.checkpoint import RunProgress, restore_checkpoint, trained_parameters, write_checkpoint
 from rstcli.training.recipe import Run
 from rstcli.training.task import Moment, Task, Watcher
 
@@ -37,34 +37,34 @@ class Loop:
         self._rates = [[group["lr"] for group in optimiser.param_groups] for optimiser in task.optimisers]
         self._device = next(task.network.parameters()).device.type
         self._skipped_in_a_row = 0
-        self.standing, self._best = Standing(), dict[str, Tensor]()
+        self.progress, self._best = RunProgress(), dict[str, Tensor]()
         if checkpoint.exists():
-            self.standing, self._best = restore_checkpoint(checkpoint, task)
-            self.watcher.note(f"Resuming after step {self.standing.step} of {self.steps}.")
+            self.progress, self._best = restore_checkpoint(checkpoint, task)
+            self.watcher.note(f"Resuming after step {self.progress.step} of {self.steps}.")
 
-    def train(self) -> Standing:
+    def train(self) -> RunProgress:
         """Leaves the network in evaluation mode, with the parameters that are to be kept."""
-        standing, saved_at = self.standing, time.monotonic()
-        self.watcher.progress("Training", standing.step, self.steps)
+        progress, saved_at = self.progress, time.monotonic()
+        self.watcher.progress("Training", progress.step, self.steps)
         while not self._finished():
             losses = self.step()
             detail = "  ".join(f"{name} {value:.2f}" for name, value in losses.items())
-            self.watcher.progress("Training", standing.step, self.steps, detail)
+            self.watcher.progress("Training", progress.step, self.steps, detail)
             if self._time_to_score():
                 self._score_dev()
             if self._finished() or time.monotonic() - saved_at >= self.run.checkpoint_seconds:
-                write_checkpoint(self.checkpoint, self.task, standing, self._best)
+                write_checkpoint(self.checkpoint, self.task, progress, self._best)
                 saved_at = time.monotonic()
-        if standing.step < self.steps:
-            self.watcher.progress("Training", standing.step, standing.step)
-            self.watcher.note(f"Stopped early: dev has not improved since step {standing.best_step}.")
+        if progress.step < self.steps:
+            self.watcher.progress("Training", progress.step, progress.step)
+            self.watcher.note(f"Stopped early: dev has not improved since step {progress.best_step}.")
         self.task.network.load_state_dict(self._best, strict=False)
         self.task.network.eval()
-        return standing
+        return progress
 
     def step(self) -> dict[str, float]:
         """Take the next step, and give its losses."""
-        moment = Moment(self.seed, self.standing.step, self.steps, self.task.steps_per_epoch)
+        moment = Moment(self.seed, self.progress.step, self.steps, self.task.steps_per_epoch)
         torch.manual_seed(int(np.random.SeedSequence([self.seed, moment.step, 1]).generate_state(1)[0]))
         self.task.network.train()
         try:
@@ -81,11 +81,11 @@ class Loop:
             for group, rate in zip(optimiser.param_groups, rates, strict=True):
                 group["lr"] = rate * factor
             applied &= self._update(optimiser)
-        self.standing.step += 1
-        self.standing.skipped += not applied
+        self.progress.step += 1
+        self.progress.skipped += not applied
         self._skipped_in_a_row = 0 if applied else self._skipped_in_a_row + 1
         if self._skipped_in_a_row == min(_MOST_SKIPPED_IN_A_ROW, self.steps):
-            raise RstError(f"training diverged by step {self.standing.step}; lower the learning rates")
+            raise RstError(f"training diverged by step {self.progress.step}; lower the learning rates")
         return losses
 
     def _gradients(self, moment: Moment) -> dict[str, float]:
@@ -109,23 +109,23 @@ class Loop:
         return finite
 
     def _finished(self) -> bool:
-        return self.standing.step >= self.steps or 0 < self.run.patience <= self.standing.scorings_since_best
+        return self.progress.step >= self.steps or 0 < self.run.patience <= self.progress.scorings_since_best
 
     def _time_to_score(self) -> bool:
-        if self.standing.step == self.steps:
+        if self.progress.step == self.steps:
             return self.keeps_best  # the finished model is scored in any case
         every = self.task.steps_per_epoch if self.run.score_every is None else self.run.score_every
-        return self.score is not None and every > 0 and self.standing.step % every == 0
+        return self.score is not None and every > 0 and self.progress.step % every == 0
 
     def _score_dev(self) -> None:
         assert self.score
-        standing = self.standing
+        progress = self.progress
         self.task.network.eval()
         with torch.no_grad():
             full = self.score()
-        standing.history.append((standing.step, full))
-        is_best = standing.best_step == standing.step
+        progress.history.append((progress.step, full))
+        is_best = progress.best_step == progress.step
         if is_best and self.keeps_best:
             trained = trained_parameters(self.task)
             self._best = {name: value.detach().to("cpu", copy=True) for name, value in trained.items()}
-        self.watcher.note(f"Step {standing.step}: dev Full {full:.1f}{' (best so far)' * is_best}")
+        self.watcher.note(f"Step {progress.step}: dev Full {full:.1f}{' (best so far)' * is_best}")

@@ -64,9 +64,9 @@ def _train(recipe: Recipe, job: Job) -> dict[str, Any]:
     score = partial(_dev_full, task, job) if corpus.dev else None
     loop = Loop(task, common.run, common.seed, job.out / CHECKPOINT, score, job.watcher)
     note(f"Training {len(task.config.labels)} labels for {loop.steps:,} steps on {job.device}.")
-    standing = loop.train()
-    if standing.skipped:
-        warn(f"{standing.skipped} step(s) were skipped, because their gradients were not finite")
+    progress = loop.train()
+    if progress.skipped:
+        warn(f"{progress.skipped} step(s) were skipped, because their gradients were not finite")
 
     config = replace(
         task.config,
@@ -84,8 +84,8 @@ def _train(recipe: Recipe, job: Job) -> dict[str, Any]:
             config, scores=_headline(trials, corpus.dev_name), calibrators=fit_calibrators(trials)
         )
         write_config(job.out, config)
-    write_whole(job.out / CARD, model_card(config, recipe, corpus, task.facts(), standing, trials).encode())
-    return asdict(standing) | {
+    write_whole(job.out / CARD, model_card(config, recipe, corpus, task.facts(), progress, trials).encode())
+    return asdict(progress) | {
         "dev": [{"input": t.input, "algo": t.algo, "scores": t.scores().to_dict()} for t in trials]
     }
 

@@ -15,7 +15,7 @@ from rstcli.training.corpus import Corpus
 
 
 class Watcher:
-    """Hears how a run is going. This one does nothing about it."""
+    """Is told of a run's progress. This base class ignores it; the command line's draws a bar."""
 
     def note(self, message: str) -> None:
         """A line to keep."""
@@ -26,7 +26,10 @@ class Watcher:
 
 @dataclass(frozen=True)
 class Job:
-    """What a task is made from, beside its own settings. torch is already seeded."""
+    """The data, folder and device of a run: all that a task needs beside its recipe.
+
+    torch is already seeded.
+    """
 
     corpus: Corpus
     out: Path
@@ -39,7 +42,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Moment:
-    """A place in a run. All that is random in a step comes from it, which makes resuming exact."""
+    """One step's place in a run. All that is random in a step comes from it, which makes resuming exact."""
 
     seed: int
     step: int  # counts from 0

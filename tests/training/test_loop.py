@@ -46,8 +46,8 @@ def scorer(task, scores, seen):
 def test_the_best_on_dev_is_kept_and_patience_stops_the_run(tmp_path):
     task, seen = Lines(), []
     run = Run(epochs=50, keep="best", patience=2)
-    standing = Loop(task, run, 0, tmp_path / "c", scorer(task, [10, 30, 20, 30, 99], seen)).train()
-    assert (standing.step, standing.best_step) == (8, 4)
+    progress = Loop(task, run, 0, tmp_path / "c", scorer(task, [10, 30, 20, 30, 99], seen)).train()
+    assert (progress.step, progress.best_step) == (8, 4)
     assert task.weights == seen[1] != seen[3]
 
 
@@ -66,7 +66,7 @@ def test_a_checkpoint_of_version_1_still_resumes(tmp_path):
     whole, resumed = Lines(), Lines()
     Loop(whole, Run(steps=6), 0, tmp_path / "whole").train()
     loop = Loop(resumed, Run(steps=6), 0, tmp_path / "c")
-    assert loop.standing.step == 3
+    assert loop.progress.step == 3
     loop.train()
     assert resumed.weights == pytest.approx(whole.weights)
 

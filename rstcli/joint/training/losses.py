@@ -19,7 +19,7 @@ MERGE_WEIGHT, LABEL_SMOOTHING = 2.0, 0.02
 ReadWords = Callable[[Sequence[Example]], Tensor]  # [words, width]
 
 
-class _Walked(NamedTuple):
+class _ExampleWithGaps(NamedTuple):
     example: Example
     gaps: Ints
     good: Flags
@@ -33,7 +33,7 @@ def batch_losses(
     words_at_once: int,
 ) -> Iterator[dict[str, Tensor]]:
     """In parts that add up to the batch's means: for each gap in merging, and for each node in the rest."""
-    batch = [_Walked(example, *merge_examples(example.nodes, generator)) for example in examples]
+    batch = [_ExampleWithGaps(example, *merge_examples(example.nodes, generator)) for example in examples]
     nodes, gaps = sum(len(example.nodes) for example in examples), sum(len(each.gaps) for each in batch)
     weights = {"segment": 1 / nodes, "split": 1 / nodes, "merge": MERGE_WEIGHT / gaps, "label": 1 / nodes}
     for part in _parts(batch, words_at_once):
@@ -41,7 +41,7 @@ def batch_losses(
         yield {name: total * weights[name] for name, total in totals.items()}
 
 
-def _parts(batch: list[_Walked], words_at_once: int) -> Iterator[list[_Walked]]:
+def _parts(batch: list[_ExampleWithGaps], words_at_once: int) -> Iterator[list[_ExampleWithGaps]]:
     first = words = 0
     for number, each in enumerate(batch):
         if words and words + len(each.example.words) > words_at_once:
@@ -51,7 +51,7 @@ def _parts(batch: list[_Walked], words_at_once: int) -> Iterator[list[_Walked]]:
     yield batch[first:]
 
 
-def _total_losses(network: JointNetwork, words: Tensor, part: list[_Walked]) -> dict[str, Tensor]:
+def _total_losses(network: JointNetwork, words: Tensor, part: list[_ExampleWithGaps]) -> dict[str, Tensor]:
     def tensor(array: np.ndarray) -> Tensor:
         return torch.as_tensor(array, device=words.device)
 

@@ -31,18 +31,20 @@ class Pool:
         if long := sum(len(document.edus) > batch.longest for document in documents):
             warn(f"{long} tree(s) of over {batch.longest} EDUs are learned in pieces; see batch.longest")
         self.gold = [piece for document in documents for piece in _pieces(document, batch.longest)]
-        self.silver = [(shard, number) for shard in shards for number in range(len(shard))]
+        self.model_labelled = [(shard, number) for shard in shards for number in range(len(shard))]
         self._prepared: dict[tuple[int, bool], Example] = {}
 
     def __len__(self) -> int:
-        return len(self.gold) + len(self.silver)
+        return len(self.gold) + len(self.model_labelled)
 
     def draw(self, moment: Moment, generator: np.random.Generator) -> list[Example]:
         """Documents are drawn with replacement, and some come again as a crop."""
         share = self.batch.gold
         if self.batch.late_gold is not None and moment.step >= _LATE * moment.steps:
             share = self.batch.late_gold
-        examples = [self._one(share if self.silver else 1, generator) for _ in range(self.batch.documents)]
+        examples = [
+            self._one(share if self.model_labelled else 1, generator) for _ in range(self.batch.documents)
+        ]
         examples += [crop(each, generator) for each in examples if generator.random() < self.variants.crops]
         return [damaged(example, self.variants, generator) for example in examples]
 
@@ -51,7 +53,7 @@ class Pool:
             spaced = generator.random() < self.variants.tokenised
             example = self._gold(int(generator.integers(len(self.gold))), spaced)
         else:
-            shard, number = self.silver[generator.integers(len(self.silver))]
+            shard, number = self.model_labelled[generator.integers(len(self.model_labelled))]
             example = shard.example(number, self.labels)
         return without_paragraphs(example) if generator.random() < self.variants.no_paragraphs else example
 

@@ -12,6 +12,7 @@ from torch import nn
 
 from rstcli.core.errors import RstError, UsageError
 from rstcli.core.relations import normal_name, relation_classes
+from rstcli.core.tree import Label, relations_of
 from rstcli.joint.building import build_joint, load_weights
 from rstcli.joint.model import JointSettings, tokenizer_path
 from rstcli.joint.network import JointNetwork
@@ -26,7 +27,9 @@ _DROPOUT = 0.25
 
 
 @dataclass(frozen=True)
-class Start:
+class StartingPoint:
+    """What a network is built from: its settings, and the model that it begins as, if any."""
+
     settings: JointSettings
     tokenizer: Path
     init: ModelFolder | None = None
@@ -51,7 +54,7 @@ def find_joint(name: str, role: str) -> ModelFolder:
     return folder
 
 
-def from_model(name: str, wanted: Network) -> Start:
+def from_model(name: str, wanted: Network) -> StartingPoint:
     init = find_joint(name, "the model to start from")
     settings = JointSettings.of(init)
     stated = {key: getattr(wanted, key) for key in _SHAPE} | {"encoder": _split_name(wanted.encoder or "")[0]}
@@ -62,10 +65,10 @@ def from_model(name: str, wanted: Network) -> Start:
                 f"remove the key with --set network.{key}="
             )
     dropout = settings.dropout if wanted.dropout is None else wanted.dropout
-    return Start(replace(settings, dropout=dropout), tokenizer_path(init), init)
+    return StartingPoint(replace(settings, dropout=dropout), tokenizer_path(init), init)
 
 
-def from_encoder(wanted: Network) -> Start:
+def from_encoder(wanted: Network) -> StartingPoint:
     assert wanted.encoder
     name, revision = _split_name(wanted.encoder)
     folder = fetch_encoder(name, revision)
@@ -89,7 +92,7 @@ def from_encoder(wanted: Network) -> Start:
     least, most = 2 * settings.margin + 3, positions // 4 * 4  # RoBERTa states 514, and reserves two
     if not least <= settings.window <= most:
         raise UsageError(f"network.window must be from {least} to {most} with this margin and encoder")
-    return Start(settings, folder / TOKENIZER)
+    return StartingPoint(settings, folder / TOKENIZER)
 
 
 def _split_name(encoder: str) -> tuple[str, str | None]:
@@ -119,28 +122,28 @@ def _frame(path: Path) -> tuple[int, int]:
 
 def same_inventory(labels: Collection[str], known: Collection[str]) -> bool:
     """Whether most of the relations in `labels` are among those of `known`."""
-    relations = {label[3:] for label in labels}
-    return 2 * len(relations & {label[3:] for label in known}) > len(relations)
+    relations = set(relations_of(labels))
+    return 2 * len(relations.intersection(relations_of(known))) > len(relations)
 
 
 @torch.no_grad()
 def relabel_network(network: JointNetwork, old: Sequence[str], new: Sequence[str]) -> None:
     """Each label starts as the mean of the old ones most like it, which for a kept label is itself."""
-    classes = relation_classes((label[3:] for label in (*old, *new)), "rstdt")
+    classes = relation_classes(relations_of((*old, *new)), "rstdt")
 
-    def likeness(label: str, other: str) -> tuple[bool, ...]:
-        name, other_name = normal_name(label[3:]), normal_name(other[3:])
+    def likeness(label: Label, other: Label) -> tuple[bool, ...]:
+        name, other_name = normal_name(label.relation), normal_name(other.relation)
         return (
-            label[:2] == other[:2],
+            label.nuclearity == other.nuclearity,
             label == other,
             name == other_name,
             f"-{name}-" in f"-{other_name}-",  # `concession` and `adversative-concession`
-            classes[label[3:]] == classes[other[3:]],
+            classes[label.relation] == classes[other.relation],
         )
 
     mixing = torch.zeros(len(new), len(old))
     for row, label in enumerate(new):
-        likenesses = [likeness(label, other) for other in old]
+        likenesses = [likeness(Label.named(label), Label.named(other)) for other in old]
         mixing[row] = torch.tensor([each == max(likenesses) for each in likenesses])
     mixing /= mixing.sum(1, keepdim=True)
     output = network.labeller[-1]

@@ -21,7 +21,13 @@ from rstcli.joint.training.labelling import soft_targets
 from rstcli.joint.training.losses import batch_losses
 from rstcli.joint.training.pool import Pool
 from rstcli.joint.training.settings import Batch, JointSections, Optimiser
-from rstcli.joint.training.start import Start, from_encoder, from_model, relabel_network, same_inventory
+from rstcli.joint.training.start import (
+    StartingPoint,
+    from_encoder,
+    from_model,
+    relabel_network,
+    same_inventory,
+)
 from rstcli.layout.language import seems_foreign
 from rstcli.parsing.protocols import Model
 from rstcli.parsing.windows import Window, load_tokenizer, to_subwords, to_windows
@@ -38,7 +44,7 @@ def make_task(settings: JointSections, job: Job) -> Task:
 
 
 class JointTask:
-    def __init__(self, settings: JointSections, job: Job, start: Start) -> None:
+    def __init__(self, settings: JointSections, job: Job, start: StartingPoint) -> None:
         self.settings, self.job, self.start = settings, job, start
         self.tokenizer = load_tokenizer(start.tokenizer)
         own_labels = sorted({*job.corpus.labels, *self._kept_labels()})
@@ -123,10 +129,10 @@ class JointTask:
             )
         if frozen:
             facts.append(f"The encoder's embeddings and lowest {frozen} layers were frozen.")
-        if self.pool.silver:
+        if self.pool.model_labelled:
             teachers = ", ".join(self.teachers)
             facts.append(
-                f"It also learned from {len(self.pool.silver):,} texts, model-labelled by {teachers}."
+                f"It also learned from {len(self.pool.model_labelled):,} texts, model-labelled by {teachers}."
             )
         if any(edu.sentence is None for document in self.job.corpus.train for edu in document.edus):
             facts.append("Where the trees mark no sentences, those were guessed from punctuation.")
