@@ -59,26 +59,29 @@ def test_a_written_document_is_one_line_by_any_definition():
     ("path", "value", "message"),
     [
         (["rstcli"], 2, "version 2 .* upgrade"),
-        (["id"], [1], "'id' of the document must be a string"),
+        (["id"], [1], r"its id is wrong: expected int \| str, got array"),
         (["text"], " ", "no text to work on"),
         (["text"], "Ice formed,\tso we left.\n\nEnd it", "'it' after the last EDU is in no EDU"),
         (["text"], "Ice formed,-so we left.\n\nEnd", "'-' before EDU 2 is in no EDU"),
         (["edus", 1, "start"], 10, "EDU 2 spans offsets 10 to 23"),
         (["edus", 2, "end"], 99, "EDU 3 spans offsets 25 to 99"),
-        (["edus", 0, "start"], True, "'start' of EDU 1 must be a whole number, not true"),
+        (["edus", 0, "start"], True, r"its edus\[0\].start is wrong: expected int .* got bool"),
         (["edus", 0, "text"], "Ice", "EDU 1 is 'Ice', but the text at its offsets"),
-        (["edus", 1, "id"], 5, "'id' of EDU 2 must be 2"),
+        (["edus", 1, "id"], 5, "EDU 2 has the id 5"),
         (["edus", 0, "paragraph"], 2, "'paragraph' of EDU 2 must be 2 or more"),
         (["edus"], [], "'nodes' but no 'edus'"),
         (["nodes"], [], "has 2 nodes, but it has 0"),
         (["nodes", 0, "right"], [3, 4], "within the EDUs 1 to 3"),
         (["nodes", 0, "left"], [1, 1], "must be a range that starts at EDU 2"),
-        (["nodes", 1, "nuclearity"], "SS", "NS, SN or NN"),
-        (["nodes", 1, "relation"], "", "must be a name"),
-        (["nodes", 1, "confidence"], 93, "between 0 and 1"),
-        (["signals", 0, "tokens"], ["3"], "positions counted from 1"),
+        (["nodes", 1, "nuclearity"], "SS", r"nodes\[1\].nuclearity is wrong: invalid value 'SS'"),
+        (["nodes", 1, "relation"], "", "relation is wrong: expected a name"),
+        (["nodes", 1, "confidence"], 93, "confidence is wrong: .* <= 1"),
+        (["signals", 0, "tokens"], [0], r"signals\[0\].tokens\[0\] is wrong: expected int >= 1"),
         (["tokens", 1, "start"], 1, "token 2 spans offsets"),
-        (["meta"], "news", "must be an object"),
+        (["meta"], "news", "its meta is wrong: expected object"),
+        (["nodes", 1], {}, r"nodes\[1\] is wrong: .*missing required field left"),
+        (["edus", 1, "end"], None, "EDU 2 has a 'start' but no 'end'"),
+        (["edus", 1, "end"], "\ud800", "surrogate"),
     ],
 )
 def test_a_wrong_value_is_named(sample, path, value, message):
@@ -131,3 +134,11 @@ def test_a_line_is_handed_on_before_the_next_is_read():
 def test_whole_numbers_may_have_a_point(sample):
     whole = json.loads(sample, parse_int=float) | {"id": 7.0}
     assert read("json", json.dumps(whole))[0] == replace(read("json", sample)[0], id="7")
+
+
+def test_what_is_only_carried_along_is_written_back_as_it_was(sample):
+    whole = json.loads(sample) | {"meta": {"\ud800": ["\udc00", 3.0, 10**30]}}
+    whole["nodes"][1]["confidence"] = 1
+    written = write("json", read("json", json.dumps(whole))[0])[0]
+    assert '"confidence": 1}' in written
+    assert '"meta": {"\\ud800": ["\\udc00", 3.0, 1' in written

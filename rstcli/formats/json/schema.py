@@ -1,0 +1,69 @@
+"""The keys of a JSON document and the values that each may have. A null counts as a missing key."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, ValidationError, convert
+
+from rstcli.core.document import Token
+from rstcli.core.errors import RstError
+from rstcli.core.tree import Nuclearity
+
+Count = Annotated[int, Meta(ge=1)]
+Name = Annotated[str, Meta(pattern=r"\S")]
+Range = tuple[int, int]  # the first and the last EDU, counted from 1
+
+
+class Edu(Struct):
+    id: int | None = None
+    start: int | None = None
+    end: int | None = None
+    text: str | None = None
+    sentence: Count | None = None
+    paragraph: Count | None = None
+
+
+class Node(Struct):
+    left: Range
+    right: Range
+    nuclearity: Nuclearity
+    relation: Name
+    confidence: Annotated[float, Meta(ge=0, le=1)] | Annotated[int, Meta(ge=0, le=1)] | None = None
+    added: bool | None = None
+    artificial: bool | None = None
+
+
+class Edge(Struct):
+    source: Range
+    target: Range
+    relation: Name
+
+
+class Signal(Struct):
+    source: Range
+    type: str
+    subtype: str
+    tokens: tuple[Count, ...] | None = None
+    status: str | None = None
+    target: Range | None = None
+
+
+class Analysis(Struct):
+    edus: list[Edu | str] | None = None
+    nodes: list[Node] | None = None
+    tokens: list[Token] | None = None
+    secondary_edges: list[Edge] | None = None
+    signals: list[Signal] | None = None
+    meta: dict[str, Any] | None = None
+    parser: dict[str, Any] | None = None
+
+
+def checked(value: Any, kind: Any, key: str = "") -> Any:
+    """The value of a key, or of the whole document, as this type."""
+    try:
+        return convert(value, kind, strict=False)  # pandas writes 3 as 3.0 in a column that has a gap
+    except ValidationError as error:
+        cause, _, path = str(error).replace("`", "").partition(" - at $")
+        cause = cause.replace("str matching regex '\\\\S'", "a name").replace(" enum", "")
+        raise RstError(f"its {(key + path).lstrip('.')} is wrong: {cause[0].lower()}{cause[1:80]}") from None
+    except UnicodeEncodeError:
+        raise RstError("it has half of a surrogate pair outside its text; remove that") from None
