@@ -10,7 +10,8 @@ from rstcli.core.tree import Node, Span, Tree
 SPAN = "span"  # what files call the relation of a nucleus that has satellites
 UNATTACHED = "unattached"  # the relation of the artificial nodes that join several roots
 
-# Binarising never attaches a right satellite before a left one.
+# For a node's nuclearity, those of the added nodes that binarising puts directly below it.
+# It never attaches a right satellite before a left one.
 _ABSORBS = {"NN": ("NN",), "NS": ("NS", "SN"), "SN": ("SN",)}
 
 

@@ -143,6 +143,7 @@ def _as_stated(words: list[_Word], text: str) -> tuple[str, list[int]] | None:
 
 
 def _as_spaced(words: list[_Word]) -> tuple[str, list[int]]:
+    """The words spaced by their `SpaceAfter`, and each one's offset."""
     pieces, offsets, end = [], [], 0
     for word in words:
         pieces.append(word.form + " " * word.space_after)

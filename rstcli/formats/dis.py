@@ -29,7 +29,7 @@ _READS_AS_MARK = re.compile(r"_(?=! ?\))|<(?=P>)")
 
 
 @dataclass(slots=True)
-class _Open:
+class _OpenNode:
     """A node whose closing bracket is still to come."""
 
     role: str
@@ -43,7 +43,7 @@ class _Open:
 class _Reader:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.stack: list[_Open] = []
+        self.stack: list[_OpenNode] = []
         self.leaves: list[str] = []
         self.nodes: list[Node] = []
         self.repairs: dict[str, int] = {}  # each kind, with the offset of its first case
@@ -64,7 +64,7 @@ class _Reader:
     def _take(self, part: re.Match[str]) -> None:
         match part.lastgroup:
             case "role":
-                self.stack.append(_Open(part["role"].lower(), part.start("role")))
+                self.stack.append(_OpenNode(part["role"].lower(), part.start("role")))
             case "range":
                 numbers = part["range"].split()
                 self.stack[-1].stated = int(numbers[0]) - 1, int(numbers[-1])
@@ -77,7 +77,7 @@ class _Reader:
             case "close":
                 self._close(self.stack.pop())
 
-    def _close(self, node: _Open) -> None:
+    def _close(self, node: _OpenNode) -> None:
         span = self._join(node) if node.children else self._leaf(node)
         if node.stated not in (span, None):
             self.repairs.setdefault("its range disagrees with the leaves, which were followed", node.offset)
@@ -89,13 +89,13 @@ class _Reader:
             raise self._error("a Satellite has no relation; add its (rel2par NAME)", node.offset)
         self.stack[-1].children.append(Child(span, node.role == "nucleus", node.relation or SPAN))
 
-    def _leaf(self, node: _Open) -> Span:
+    def _leaf(self, node: _OpenNode) -> Span:
         if not (node.text or "").replace(PARAGRAPH_END, "").strip():
             raise self._error("a leaf has no text; add it as (text _!..._!)", node.offset)
         self.leaves.append(node.text or "")
         return len(self.leaves) - 1, len(self.leaves)
 
-    def _join(self, node: _Open) -> Span:
+    def _join(self, node: _OpenNode) -> Span:
         if node.text is not None:
             raise self._error("a leaf has nodes inside it; add its closing bracket", node.offset)
         places = [place for place, child in enumerate(node.children) if child.nucleus]
@@ -135,7 +135,7 @@ def read(text: str, options: ReadOptions) -> Document:
 
 def write(document: Document, options: WriteOptions) -> str:
     tree = tree_of(document)
-    texts = [_guarded(text) for text in edu_lines(document)]
+    texts = [_without_marks(text) for text in edu_lines(document)]
     children = {branch.span: branch.children for branch in branches(tree)}
     lines = []
     pending: list[tuple[int, Child | None]] = [(0, Child((0, tree.size), True, ""))]  # None closes a node
@@ -156,7 +156,7 @@ def write(document: Document, options: WriteOptions) -> str:
     return "".join(lines)
 
 
-def _guarded(text: str) -> str:
+def _without_marks(text: str) -> str:
     """The format has no escapes, so a space breaks up whatever would be read as one of its marks."""
     text, found = _READS_AS_MARK.subn(r"\g<0> ", text)
     if found:

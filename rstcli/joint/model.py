@@ -3,9 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, Protocol
+from typing import Any, Literal, Protocol
 
-import msgspec
 import numpy as np
 
 from rstcli.core.arrays import Floats, Ints, sigmoid, softmax, softmax_by_group
@@ -21,7 +20,6 @@ from rstcli.store.hub import fetch_encoder
 Vectors = Any  # a matrix of the engine's own kind, which can be sliced by rows
 Head = Literal["split", "merge", "label"]
 Heads = Callable[[Head, Ints], Floats]  # scores for rows of cuts
-_Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
 @dataclass(frozen=True)
@@ -31,22 +29,22 @@ class JointSettings:
     encoder: str  # a hub id
     revision: str | None
     encoder_settings: Mapping[str, Any]  # its config.json
-    lora: _Count  # the adapters' rank; with adapters, the encoder itself is not in the model's folder
-    size: _Count
+    lora: int  # the adapters' rank; with adapters, the encoder itself is not in the model's folder
+    size: int
     dropout: float
-    window: _Count
-    margin: _Count
-    cls: _Count
-    sep: _Count
-    onnx_windows: Mapping[Literal["size", "margin", "slack"], _Count] | None = None  # cheaper, for parsing
+    window: int
+    margin: int
+    cls: int
+    sep: int
+    onnx_windows: Mapping[str, int] | None = None  # a cheaper `size`, `margin` and `slack` for the int8 path
 
     @classmethod
     def of(cls, folder: ModelFolder) -> "JointSettings":
         try:
-            return msgspec.convert(folder.config.network, cls)
-        except msgspec.ValidationError as error:
+            return cls(**folder.config.network)
+        except TypeError:
             raise RstError(
-                f"the network's settings in {CONFIG} are damaged: {error}", source=str(folder.path)
+                f"the network's settings in {CONFIG} are damaged", source=str(folder.path)
             ) from None
 
     @property
@@ -89,7 +87,7 @@ class JointModel:
 
     @classmethod
     def of(
-        cls, folder: ModelFolder, engine: Engine, windows: Mapping[Any, int] | None = None
+        cls, folder: ModelFolder, engine: Engine, windows: Mapping[str, int] | None = None
     ) -> "JointModel":
         """`windows` overrides parts of the shape that the model was trained with."""
         tokenizer = load_tokenizer(tokenizer_path(folder))

@@ -4,7 +4,6 @@ import ctypes
 import os
 import platform
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 from rstcli.core.errors import UsageError
@@ -14,9 +13,7 @@ from rstcli.core.options import Device, check_choice
 def choose_device(device: Device, *, worth_a_gpu: bool = True) -> Device:
     """`cpu`, `cuda` or `mps`. Loads torch only if a GPU may be used."""
     check_choice("device", device, Device)
-    if device == "cpu" or (
-        device == "auto" and not (worth_a_gpu and gpu_may_be_present() and find_spec("torch"))
-    ):
+    if device == "cpu" or (device == "auto" and not (worth_a_gpu and gpu_may_be_present())):
         return "cpu"
     import torch
 

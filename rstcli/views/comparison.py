@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from rstcli.core.document import Document
 from rstcli.core.relations import normal_name
 from rstcli.scoring.alignment import align
-from rstcli.views.diagram import Diagram, Difference, Unit, diagram_of
+from rstcli.views.diagram import Diagram, Difference, DiscourseUnit, diagram_of
 
 
 def compare(pred: Document, gold: Document) -> list[Diagram]:
@@ -68,7 +68,7 @@ def _marked(diagram: Diagram, other: Diagram) -> Diagram:
     return replace(diagram, units=units)
 
 
-def _differences(unit: Unit, diagram: Diagram, other: Diagram) -> tuple[Difference, ...]:
+def _differences(unit: DiscourseUnit, diagram: Diagram, other: Diagram) -> tuple[Difference, ...]:
     twin = other.units.get(unit.extent)
     if unit.artificial:
         return ()
@@ -80,7 +80,7 @@ def _differences(unit: Unit, diagram: Diagram, other: Diagram) -> tuple[Differen
     return tuple(kind for kind in ours if ours[kind] != theirs[kind])
 
 
-def _labels(children: Sequence[Unit]) -> dict[Difference, object]:
+def _labels(children: Sequence[DiscourseUnit]) -> dict[Difference, object]:
     return {
         "nuclearity": [child.satellite for child in children],
         "relation": {normal_name(child.relation) for child in children if child.relation},

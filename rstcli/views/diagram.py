@@ -14,7 +14,7 @@ Difference = Literal["span", "nuclearity", "relation"]
 
 
 @dataclass(frozen=True, slots=True)
-class Unit:
+class DiscourseUnit:
     """An EDU or a span. Its relation is a satellite's to its nucleus, or the one that nuclei share."""
 
     span: Span  # in its own document's EDUs
@@ -31,18 +31,18 @@ class Unit:
 
 @dataclass(frozen=True, slots=True)
 class Diagram:
-    """All its strings are `one_line`, and so fit for XML and HTML once escaped."""
+    """A tree ready to draw. Its strings are `one_line`, and so suit XML and HTML once escaped."""
 
     title: str
-    units: Mapping[Span, Unit]  # by extent, in preorder
+    units: Mapping[Span, DiscourseUnit]  # by extent, in preorder
     texts: Sequence[str]
     paragraphs: Sequence[int | None]
 
     @property
-    def root(self) -> Unit:
+    def root(self) -> DiscourseUnit:
         return next(iter(self.units.values()))
 
-    def children(self, unit: Unit) -> list[Unit]:
+    def children(self, unit: DiscourseUnit) -> list[DiscourseUnit]:
         return [self.units[extent] for extent in unit.children]
 
 
@@ -61,9 +61,9 @@ def diagram_of(
     def extent(span: Span) -> Span:
         return positions[span[0]], positions[span[1]]
 
-    def unit(span: Span, satellite: bool = False, relation: str = "", cut: int = 0) -> Unit:
+    def unit(span: Span, satellite: bool = False, relation: str = "", cut: int = 0) -> DiscourseUnit:
         branch = by_span.get(span)
-        return Unit(
+        return DiscourseUnit(
             span=span,
             extent=extent(span),
             name=span_name(span),

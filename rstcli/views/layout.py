@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from rstcli.core.tree import Span
-from rstcli.views.diagram import Diagram, Unit
+from rstcli.views.diagram import Diagram, DiscourseUnit
 
-COLUMN, LEVEL = 140, 64  # pixels
+COLUMN, LEVEL = 140, 64  # pixels: the width of an EDU, and the drop from a span to its children
 COLUMNS = 8  # of a sheet
 
 
@@ -14,7 +14,7 @@ COLUMNS = 8  # of a sheet
 class Placed:
     """A unit's line runs from `left` to `right` at height `y`, and its links meet it at `x`."""
 
-    unit: Unit
+    unit: DiscourseUnit
     left: float
     right: float
     x: float
@@ -24,6 +24,8 @@ class Placed:
 
 @dataclass(frozen=True, slots=True)
 class Panel:
+    """The part of a diagram below one span, laid out."""
+
     diagram: Diagram
     placed: Sequence[Placed]  # in preorder
 

@@ -16,6 +16,8 @@ FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 
 
 class Block(NamedTuple):
+    """SVG elements that move together, and the room that they take."""
+
     shapes: list[str]
     width: float
     height: float

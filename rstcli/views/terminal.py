@@ -25,7 +25,7 @@ from rstcli.views.wrapping import wrap
 
 MIN_WIDTH, MIN_TEXT, MAX_TEXT = 30, 40, 100  # columns
 SCREENFUL = 12  # EDUs; a wider node's ends are out of sight, so its label names them
-DOUBTFUL = 0.5
+DOUBTFUL = 0.5  # a confidence below this is yellow
 
 PLAIN, BOLD, DIM, YELLOW, MAGENTA, CYAN = "", "1", "2", "33", "35", "36"  # SGR codes
 
@@ -37,6 +37,8 @@ _JUNCTIONS = {
 
 
 class Piece(NamedTuple):
+    """A stretch of a line in one colour."""
+
     text: str
     style: str = PLAIN
 

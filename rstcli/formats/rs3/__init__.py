@@ -1,6 +1,7 @@
 """The XML of RSTTool and rstWeb. `rs4` is `rs3` with secondary edges and signals."""
 
 import re
+from functools import partial
 
 from rstcli.core.document import Document
 from rstcli.formats.base import ANNOTATIONS, Format, ReadOptions, WriteOptions
@@ -15,17 +16,11 @@ def read(text: str, options: ReadOptions) -> Document:
     return read_xml(text)
 
 
-def write_rs3(document: Document, options: WriteOptions) -> str:
+def write(document: Document, options: WriteOptions, *, annotations: bool = False) -> str:
     from rstcli.formats.rs3.writing import write_xml
 
-    return write_xml(document, annotations=False)
+    return write_xml(document, annotations=annotations)
 
 
-def write_rs4(document: Document, options: WriteOptions) -> str:
-    from rstcli.formats.rs3.writing import write_xml
-
-    return write_xml(document, annotations=True)
-
-
-RS3 = Format("rs3", (".rs3",), read, write_rs3, recognise=lambda start: bool(_START.match(start)))
-RS4 = Format("rs4", (".rs4",), read, write_rs4, keeps=ANNOTATIONS)
+RS3 = Format("rs3", (".rs3",), read, write, recognise=lambda start: bool(_START.match(start)))
+RS4 = Format("rs4", (".rs4",), read, partial(write, annotations=True), keeps=ANNOTATIONS)

@@ -1,8 +1,8 @@
 """From the `parent` links of segments and groups to a tree.
 
-A link makes a unit the nucleus of a span group, a nucleus of a multinuc group, or else a satellite of its
-parent, which is then its sister in the tree. So a unit has a core (its EDU or its nuclei) and, with its
-satellites around that, a whole.
+A unit is a segment or a group. A link makes it the nucleus of a span group, a nucleus of a multinuc group, or
+else a satellite of its parent, which is then its sister in the tree. So a unit has a core (its EDU or its
+nuclei) and, with its satellites around that, a whole.
 """
 
 from collections import Counter, defaultdict
@@ -19,7 +19,9 @@ SEGMENT, MULTINUC, SATELLITE = "segment", "multinuc", "rst"
 
 
 @dataclass(slots=True)
-class Unit:
+class SegmentOrGroup:
+    """One element of the file's body, and the EDUs that it turns out to cover."""
+
     id: str
     kind: str  # SEGMENT, SPAN or MULTINUC
     parent: str
@@ -33,13 +35,13 @@ class Unit:
         return f"{SEGMENT if self.kind == SEGMENT else 'group'} {self.id}"
 
 
-_Built = tuple[Span, Unit]  # a unit after its whole
+_Built = tuple[Span, SegmentOrGroup]  # a unit's whole, and the unit
 
 
 class Linker:
-    """Fills in each unit's spans. Segments come with their cores."""
+    """Builds the tree from the bottom up, filling in each unit's core and whole."""
 
-    def __init__(self, units: Mapping[str, Unit], declared: Mapping[str, set[str]]) -> None:
+    def __init__(self, units: Mapping[str, SegmentOrGroup], declared: Mapping[str, set[str]]) -> None:
         self.units = units
         self.multinuclear = {name for name, kinds in declared.items() if kinds == {MULTINUC}}
         self.mononuclear = {name for name, kinds in declared.items() if kinds == {SATELLITE}}
@@ -61,8 +63,8 @@ class Linker:
             warn(f"it has {len(tops)} roots (EDUs {spans}), which are kept side by side")
         return Tree(self.nodes + (join_roots(tops) if tops else []))
 
-    def _top_down(self) -> list[Unit]:
-        children: dict[str, list[Unit]] = defaultdict(list)
+    def _top_down(self) -> list[SegmentOrGroup]:
+        children: dict[str, list[SegmentOrGroup]] = defaultdict(list)
         for unit in self.units.values():
             children[unit.parent].append(unit)
             if unit.parent and unit.parent not in self.units:
@@ -85,17 +87,17 @@ class Linker:
         ids = listed(list(path)[path[id] :])
         return RstError(f"the parent links of {ids} form a cycle; remove one of them", self.units[id].line)
 
-    def _build(self, unit: Unit) -> None:
+    def _build(self, unit: SegmentOrGroup) -> None:
         children = self.built.pop(unit.id, [])
         if children and unit.kind != SEGMENT:
             children = self._fill_core(unit, children)
         if unit.core is None:
             self._drop(unit, children)
             return
-        unit.whole = self._wrap(unit, unit.core, children) if children else unit.core
+        unit.whole = self._attach_satellites(unit, unit.core, children) if children else unit.core
         self.built[unit.parent].append((unit.whole, unit))
 
-    def _fill_core(self, group: Unit, children: list[_Built]) -> list[_Built]:
+    def _fill_core(self, group: SegmentOrGroup, children: list[_Built]) -> list[_Built]:
         """Join the group's nuclei, and return the other children."""
         if group.kind == SPAN and len(children) == 1 and children[0][1].relation == SPAN:  # most groups
             group.core = children[0][0]
@@ -114,7 +116,7 @@ class Linker:
         group.core = self._join(group, nuclei) if nuclei else None
         return [built for built, relation in zip(children, relations, strict=True) if relation not in names]
 
-    def _drop(self, unit: Unit, satellites: list[_Built]) -> None:
+    def _drop(self, unit: SegmentOrGroup, satellites: list[_Built]) -> None:
         kind, lack = (SEGMENT, "is empty") if unit.kind == SEGMENT else ("group", "has no nucleus")
         if satellites:
             raise RstError(
@@ -122,7 +124,7 @@ class Linker:
             )
         self.repairs[f"empty {kind}s were dropped"].append(unit.id)
 
-    def _wrap(self, unit: Unit, core: Span, satellites: list[_Built]) -> Span:
+    def _attach_satellites(self, unit: SegmentOrGroup, core: Span, satellites: list[_Built]) -> Span:
         children = [Child(core, True, SPAN)]
         for span, child in satellites:
             if child.relation == SPAN:
@@ -145,13 +147,11 @@ class Linker:
             return certain
         possible = names - self.mononuclear or names
         most = max(counts[name] for name in possible)
-        return (
-            certain
-            if most == 1 and len(certain) > 1
-            else certain | {name for name in possible if counts[name] == most}
-        )
+        if most == 1 and len(certain) > 1:
+            return certain
+        return certain | {name for name in possible if counts[name] == most}
 
-    def _join(self, unit: Unit, children: list[Child]) -> Span:
+    def _join(self, unit: SegmentOrGroup, children: list[Child]) -> Span:
         children.sort()
         for (before, _, _), (after, _, _) in pairwise(children):
             if before[1] != after[0]:

@@ -9,7 +9,7 @@ from rstcli.core.document import Document, SecondaryEdge, Signal, join_edus
 from rstcli.core.errors import RstError, warn
 from rstcli.core.nary import SPAN
 from rstcli.formats.plain import listed, quoted
-from rstcli.formats.rs3.links import MULTINUC, SATELLITE, SEGMENT, Linker, Unit
+from rstcli.formats.rs3.links import MULTINUC, SATELLITE, SEGMENT, Linker, SegmentOrGroup
 from rstcli.formats.rs3.markup import Element, parse_xml
 
 _TOKENS = re.compile(r"(?:[1-9][0-9]{0,8}(?:[\s,]+|\Z))*")
@@ -33,9 +33,9 @@ def read_xml(text: str) -> Document:
     return replace(document, tree=tree, secondary_edges=edges, signals=signals)
 
 
-def _units(root: Element) -> dict[str, Unit]:
+def _units(root: Element) -> dict[str, SegmentOrGroup]:
     """By id, in the order of the file."""
-    units: dict[str, Unit] = {}
+    units: dict[str, SegmentOrGroup] = {}
     for element in root.iter(SEGMENT, "group"):
         unit = _unit(element)
         if (earlier := units.setdefault(unit.id, unit)) is not unit and earlier != unit:
@@ -46,7 +46,7 @@ def _units(root: Element) -> dict[str, Unit]:
     return units
 
 
-def _unit(element: Element) -> Unit:
+def _unit(element: Element) -> SegmentOrGroup:
     id, line = element.get("id", "").strip(), element.sourceline
     if not id:
         raise RstError(f"a {element.tag} has no id; add one", line)
@@ -58,7 +58,7 @@ def _unit(element: Element) -> Unit:
         raise RstError(f"group {id} has the type {quoted(kind)}; make it span or multinuc", line)
     relation = element.get("relname", "").strip()
     relation = SPAN if relation.lower() == SPAN else relation
-    return Unit(id, kind, element.get("parent", "").strip(), relation, text, line)
+    return SegmentOrGroup(id, kind, element.get("parent", "").strip(), relation, text, line)
 
 
 def _paragraphs(texts: list[str]) -> list[int] | None:
@@ -74,7 +74,7 @@ def _paragraphs(texts: list[str]) -> list[int] | None:
 
 
 def _annotations(
-    root: Element, units: dict[str, Unit]
+    root: Element, units: dict[str, SegmentOrGroup]
 ) -> tuple[tuple[SecondaryEdge, ...], tuple[Signal, ...]]:
     cores = {id: unit.core for id, unit in units.items()}
     edges: list[SecondaryEdge] = []
@@ -98,7 +98,9 @@ def _annotations(
     return tuple(edges), tuple(signals)
 
 
-def _signal(element: Element, units: dict[str, Unit], edges: dict[str, SecondaryEdge]) -> Signal | None:
+def _signal(
+    element: Element, units: dict[str, SegmentOrGroup], edges: dict[str, SecondaryEdge]
+) -> Signal | None:
     id, tokens = element.get("source"), element.get("tokens", "").strip()
     source = target = None
     if unit := units.get(id):

@@ -83,10 +83,8 @@ def _declare_relations(relations: Element, used: set[tuple[str, str]], edge_name
     if declared <= gum and edge_names <= kinds.keys():
         declared = gum
     declared |= {(name, SATELLITE) for name in edge_names - {name for name, _ in declared}}
-    declared |= {
-        (_DEFAULT_RELATIONS[kind], kind)
-        for kind in _DEFAULT_RELATIONS.keys() - {kind for _, kind in declared}
-    }
+    missing = _DEFAULT_RELATIONS.keys() - {kind for _, kind in declared}
+    declared |= {(_DEFAULT_RELATIONS[kind], kind) for kind in missing}
     for name, kind in sorted(declared):
         etree.SubElement(relations, "rel", name=name, type=kind)
 
@@ -97,20 +95,14 @@ def _add_annotations(header: Element, body: Element, units: dict[Span, Element],
     for edge in document.secondary_edges:
         if (source := ids.get((edge.source, None))) and (target := ids.get((edge.target, None))):
             id = ids[edge.source, edge.target] = f"{source}-{target}"
-            etree.SubElement(
-                edges, "secedge", id=id, source=source, target=target, relname=one_line(edge.relation)
-            )
+            name = one_line(edge.relation)
+            etree.SubElement(edges, "secedge", id=id, source=source, target=target, relname=name)
     subtypes: dict[str, set[str]] = defaultdict(set)
     for signal in document.signals:
         if source := ids.get((signal.source, signal.target)):
-            kind, subtype, tokens = (
-                one_line(signal.type),
-                one_line(signal.subtype),
-                ",".join(map(str, signal.tokens)),
-            )
-            element = etree.SubElement(
-                signals, "signal", source=source, type=kind, subtype=subtype, tokens=tokens
-            )
+            kind, subtype = one_line(signal.type), one_line(signal.subtype)
+            element = etree.SubElement(signals, "signal", source=source, type=kind, subtype=subtype)
+            element.set("tokens", ",".join(map(str, signal.tokens)))
             if signal.status is not None:
                 element.set("status", one_line(signal.status))
             subtypes[kind].add(subtype)

@@ -28,6 +28,8 @@ _NOT_IN_MARKER = re.compile(r"[\d;|\x00-\x1f]")
 
 
 class Cells(NamedTuple):
+    """The last two columns of a row."""
+
     line: int
     edges: str
     signals: str
