@@ -60,7 +60,7 @@ def test_edus_without_a_tree_are_listed():
 
 
 def test_plain_text_asks_for_a_parse():
-    with pytest.raises(RstError, match="rst parse"):
+    with pytest.raises(RstError, match=r"rstcli\.parse"):
         draw_terminal(Document("Not yet cut."), 80, False)
 
 
