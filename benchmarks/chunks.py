@@ -13,7 +13,7 @@ from predictions import arguments, print_table, with_gold
 from rstcli import Document
 from rstcli.core.document import Token, tree_of
 from rstcli.scoring.bootstrap import RESAMPLES, SEED
-from rstcli.uses.chunk import Ruler, boundary_spans, cut_into_chunks
+from rstcli.uses.chunk import Ruler, boundary_spans, chunk
 
 OURS = "`rst chunk`, predicted trees"
 
@@ -47,7 +47,7 @@ def sentences(gold: Document, tokens: Sequence[Token]) -> list[str]:
 
 
 def by_tree(document: Document, words: int) -> list[str]:
-    return [document.text[piece.start : piece.end] for piece in cut_into_chunks(document, words)]
+    return [document.text[piece.start : piece.end] for piece in chunk(document, words=words)]
 
 
 def cuts_between(texts: Sequence[str]) -> list[int]:

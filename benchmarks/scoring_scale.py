@@ -14,7 +14,7 @@ from rstcli.core.document import join_edus
 from rstcli.scoring.pairing import Side, pair_up
 from rstcli.scoring.results import results
 from rstcli.scoring.scores import evaluate_systems
-from rstcli.uses.chunk import cut_into_chunks
+from rstcli.uses.chunk import chunk
 from rstcli.uses.summarize import choose_edus
 
 Task = Callable[[], object]
@@ -39,7 +39,7 @@ def tasks(size: int) -> dict[str, Task]:
         "eval, one chain with typing slips": partial(score, [chain(size, word="numbr")], [deep]),
         "eval, documents of 50 EDUs": partial(score, many, many),
         "summarize": partial(choose_edus, deep, 80),
-        "chunk": partial(cut_into_chunks, deep, 200),
+        "chunk": partial(chunk, deep, words=200),
     }
 
 

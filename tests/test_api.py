@@ -1,10 +1,18 @@
 import doctest
+import json
+import multiprocessing
+import os
 import pickle
+import subprocess
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import rstcli
+from rstcli.batch.stream import results_in_order
+from rstcli.core.tree import rename_relations
 
 ROOT = Path(__file__).parents[1]
 
@@ -30,7 +38,9 @@ def test_parse_many_is_lazy_and_keeps_what_came_before_a_bad_text(parser):
 
 
 def test_a_batch_is_not_lost_when_reading_the_next_text_fails(parser, cases, monkeypatch):
-    monkeypatch.setattr(parser._pipeline, "batch_words", 1000)
+    monkeypatch.setattr(
+        "rstcli.parser.parser.results_in_order", lambda feed, runner, _: results_in_order(feed, runner, 1000)
+    )
     results = parser.parse_many(rstcli.read(cases / "02_batch"))
     assert [next(results).id, next(results).id] == ["a_good", "b_one_word"]
     with pytest.raises(rstcli.RstError, match="c_blank"):
@@ -49,6 +59,76 @@ def test_wrong_arguments_are_named(parser):
 def test_warnings_are_pythons_own(parser):
     with pytest.warns(rstcli.RstWarning, match="English"):
         parser.parse("Поезд опоздал, потому что путь был закрыт.")
+
+
+def test_errors_name_arguments_in_python_and_flags_in_the_shell(parser, rst):
+    with pytest.raises(rstcli.RstError, match=r"raise `max_words=`$"):
+        parser.parse("We all left.", max_words=2)
+    assert rst("parse", "--max-words", 2, input="We all left.").stderr.endswith("raise --max-words\n")
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_bad_rows_give_their_errors_in_place(parser, jobs):
+    rows = ["We left.", "", None, float("nan"), "We stayed in because it rained."]
+    first, *bad, last = parser.parse_many(rows, on_error="yield", jobs=jobs)
+    assert [first, last] == [parser.parse(rows[0]), parser.parse(rows[4])]
+    assert [(type(error), str(error)) for error in bad] == [
+        (rstcli.RstError, "text 2: it is empty: there is no text to work on"),
+        (rstcli.RstError, "text 3: it is None, not text"),
+        (rstcli.RstError, "text 4: it is nan, not text"),
+    ]
+
+
+def test_parse_many_draws_a_text_only_when_it_is_asked_for_a_result(parser):
+    texts = iter(["We left.", "We stayed."])
+    assert next(parser.parse_many(texts)).text == "We left."
+    assert list(texts) == ["We stayed."]
+
+
+def test_a_parser_pickles_by_name_and_loads_once_in_a_process(parser):
+    data = pickle.dumps(parser)
+    assert len(data) < 200
+    assert pickle.loads(data) is pickle.loads(data)
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.map(parser.parse, ["We left."]) == [parser.parse("We left.")]
+
+
+def test_what_write_stores_read_and_loads_give_back(parser, tmp_path):
+    documents = [replace(parser.parse(f"We {id} because it rained."), id=id) for id in ("left", "stayed")]
+    rstcli.write(documents, tmp_path / "all.jsonl")
+    assert list(rstcli.loads((tmp_path / "all.jsonl").read_text())) == documents
+    rstcli.write(documents, f"{tmp_path}/each/")
+    assert list(rstcli.read(tmp_path / "each")) == documents
+    with pytest.raises(rstcli.RstError, match="holds one document"):
+        rstcli.write(documents, tmp_path / "all.rs3")
+    assert not (tmp_path / "all.rs3").exists()
+
+
+def test_evaluate_gives_the_intervals_and_tests_of_the_command(parser, rst, tmp_path):
+    texts = [f"Boat {n} left. " * (n % 3) + "We stayed in because it rained. It was cold." for n in range(10)]
+    gold = [replace(parser.parse(text), id=str(n)) for n, text in enumerate(texts)]
+    other = [replace(each, tree=rename_relations(each.tree, {"causal-cause": "joint-list"})) for each in gold]
+    rstcli.write(gold, tmp_path / "gold.jsonl")
+    rstcli.write(other, tmp_path / "other.jsonl")
+    command = "eval", tmp_path / "other.jsonl", tmp_path / "gold.jsonl", "--against", tmp_path / "gold.jsonl"
+    said = json.loads(rst(*command, "--json").stdout)
+    scores = rstcli.evaluate(other, gold, against=gold)
+    ours = json.loads(json.dumps(scores.to_dict()))
+    assert (ours["intervals"], ours["tests"]) == (said["intervals"], said["against"][0]["tests"])
+    assert scores.tests["parseval.full"].significant and not scores.tests["parseval.span"].significant
+    assert not {"intervals", "tests"} & rstcli.evaluate(other, gold).to_dict().keys()
+
+
+def test_find_warns_of_a_typing_slip(parser):
+    with pytest.warns(rstcli.RstWarning, match="did you mean concession"):
+        assert rstcli.find(parser.parse("Although it rained, we went out."), "concesion") == []
+
+
+def test_a_parse_leaves_nothing_in_the_users_home(tmp_path):
+    kept = {key: value for key, value in os.environ.items() if not key.startswith(("XDG_", "ORT_"))}
+    command = [sys.executable, "-m", "rstcli", "parse"]
+    subprocess.run(command, input=b"We left.", env=kept | {"HOME": str(tmp_path)}, check=True)
+    assert list(tmp_path.rglob("*")) == []
 
 
 def test_a_document_pickles_hashes_and_draws_itself(parser):

@@ -93,7 +93,9 @@ def test_everyday_commands_load_no_heavy_library(arguments, cases):
 
 @pytest.mark.parametrize("command", typer.main.get_command(app).commands)
 def test_each_commands_help_has_an_example(rst, command):
-    assert f"Example: rst {command}" in rst(command, "--help").stdout
+    page = rst(command, "--help").stdout
+    assert f"Example: rst {command}" in page
+    assert "<bool>" not in page and "[default: (" not in page
 
 
 def test_version(rst):

@@ -1,1 +1,1 @@
-"""Many documents over processes, a GPU or a cluster, in order and resumably."""
+"""Running any callable over a stream of items, in order: here, in worker processes or on a cluster."""

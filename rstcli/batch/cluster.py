@@ -1,6 +1,7 @@
 """The workers of a Dask cluster."""
 
 import logging
+import pickle
 import threading
 import time
 import warnings
@@ -8,12 +9,8 @@ from concurrent.futures import Future
 from functools import lru_cache, partial
 from typing import Any
 
-from rstcli import __version__
-from rstcli.batch.job import Job, Outcome, run_job
-from rstcli.core.document import Document
+from rstcli.batch.runner import Outcome, Setup, Work, WorkerDiedError, attempt
 from rstcli.core.errors import RstError, UsageError, warn
-from rstcli.parser.pipeline import GPU_BATCH_WORDS, Pipeline
-from rstcli.store.finding import find_model
 
 _AHEAD = 8  # batches for each of the cluster's threads
 _RECOUNT_SECONDS = 5  # workers come and go
@@ -21,31 +18,26 @@ _RECOUNT_SECONDS = 5  # workers come and go
 _loading = threading.Lock()
 
 
-def _identify(job: Job) -> str:
-    return " ".join([__version__, *(find_model(name).fingerprint() for name in job.models)])
-
-
 @lru_cache(maxsize=1)
-def _kept_pipeline(job: Job, identity: str) -> Pipeline:
-    if _identify(job) != identity:
-        raise RstError("it has another version of rst or of the model; install the same everywhere")
-    return job.load(threads=1)
+def _kept_work(setup: bytes) -> Work:
+    work: Work = pickle.loads(setup)()
+    return work
 
 
-def _work(job: Job, identity: str, documents: list[Document]) -> Outcome:
-    """Runs on a worker, whose threads share one copy of the model."""
+def _run(setup: bytes, items: list[Any]) -> Outcome:
+    """Runs on a worker, whose threads share what the setup loads."""
     with _loading:
-        pipeline = _kept_pipeline(job, identity)
-    return run_job(job, pipeline, documents)
+        work = _kept_work(setup)
+    return attempt(work, items)
 
 
 class ClusterRunner:
-    def __init__(self, job: Job, address: str) -> None:
+    def __init__(self, setup: Setup, address: str) -> None:
         try:
             import distributed
         except ImportError:
             raise UsageError(
-                "--cluster needs Dask; install rstcli with its extra, `pip install '.[cluster]'`"
+                "`cluster=` needs Dask; install rstcli with its extra, `pip install '.[cluster]'`"
             ) from None
         # Dask sets a level on each, and tells of retries.
         for logger in ("distributed", "distributed.client"):
@@ -57,11 +49,10 @@ class ClusterRunner:
             raise RstError(
                 f"no Dask scheduler answers at {address}; give its address as tcp://HOST:PORT"
             ) from None
-        self.batch_words = GPU_BATCH_WORDS if job.device == "cuda" else 0
-        self._work = partial(_work, job, _identify(job))
+        self._work = partial(_run, pickle.dumps(setup))
         self._executor = self._client.get_executor(pure=False)
         self._killed_worker = distributed.KilledWorker
-        self._lost = RstError(f"the scheduler at {address} was lost; start it again and add --resume")
+        self._lost = RstError(f"the scheduler at {address} was lost; start it again, and resume")
         self._threads, self._counted = 0, -_RECOUNT_SECONDS + time.monotonic()
 
     @property
@@ -75,26 +66,25 @@ class ClusterRunner:
                 warn("the cluster has no workers; waiting for one")
         return _AHEAD * max(1, self._threads)
 
-    def submit(self, documents: list[Document]) -> Future[Outcome]:
+    def submit(self, items: list[Any]) -> Future[Outcome]:
         future: Future[Outcome] = Future()
         try:
             with warnings.catch_warnings(action="ignore"):  # of the size of a long document
-                sent = self._executor.submit(self._work, documents)
+                sent = self._executor.submit(self._work, items)
         except Exception:
             raise self._lost from None
-        sent.add_done_callback(partial(self._pass_on, future, len(documents)))
+        sent.add_done_callback(partial(self._pass_on, future))
         return future
 
-    def _pass_on(self, future: Future[Outcome], count: int, sent: Future[Outcome]) -> None:
+    def _pass_on(self, future: Future[Outcome], sent: Future[Outcome]) -> None:
         if sent.cancelled():
             future.set_exception(self._lost)
         elif (error := sent.exception()) is None:
             future.set_result(sent.result())
         elif isinstance(error, self._killed_worker):
-            future.set_result(
-                Outcome(
-                    [RstError("several workers died on it, perhaps for lack of memory; split it")] * count
-                )
+            # Dask blames every task that the worker held.
+            future.set_exception(
+                WorkerDiedError("several workers died on it, perhaps for lack of memory; split it")
             )
         else:
             future.set_exception(RstError(f"a worker of the cluster cannot run the job: {error}"))

@@ -1,4 +1,4 @@
-"""A worker process. It unpickles a job and then batches from stdin, and pickles each outcome to stdout."""
+"""A worker process. It unpickles a setup and then batches from stdin, and pickles each outcome to stdout."""
 
 import os
 import pickle
@@ -7,7 +7,7 @@ import sys
 import threading
 from typing import Any
 
-from rstcli.batch.job import Job, run_job
+from rstcli.batch.runner import Work, attempt
 from rstcli.core.errors import RstError
 
 
@@ -16,14 +16,14 @@ def main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's prints must not get among the pickles
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_receive, args=(inbox,), daemon=True).start()
-    job: Job = inbox.get()
-    pipeline = None
+    setup: bytes = inbox.get()
+    work: Work | None = None
     while True:
-        documents = inbox.get()
+        items = inbox.get()
         try:
-            pipeline = pipeline or job.load(threads=1)
-            answer = pickle.dumps(run_job(job, pipeline, documents))
-        except RstError as error:
+            work = work or pickle.loads(setup)()
+            answer = pickle.dumps(attempt(work, items))
+        except (RstError, ImportError, MemoryError) as error:
             answer = pickle.dumps(error)
         try:
             answers.write(answer)

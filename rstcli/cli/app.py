@@ -2,12 +2,14 @@
 
 import gc
 import os
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from rstcli import __version__
 from rstcli.cli.chunk import chunk
+from rstcli.cli.command import Command, Group, with_groups
 from rstcli.cli.convert import convert
 from rstcli.cli.evaluate import evaluate
 from rstcli.cli.find import find
@@ -17,22 +19,32 @@ from rstcli.cli.summarize import summarize
 from rstcli.cli.train import TrainCommand, train
 from rstcli.cli.view import view
 
+
+class _Train(Command, TrainCommand):
+    pass
+
+
 app = typer.Typer(
+    cls=Group,
     name="rst",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
-app.command()(parse)
-app.command()(segment)
-app.command()(convert)
-app.command("eval")(evaluate)
-app.command(cls=TrainCommand)(train)
-app.command()(view)
-app.command()(find)
-app.command()(summarize)
-app.command()(chunk)
-app.command()(models)
+COMMANDS: dict[str, Callable[..., None]] = {
+    "parse": parse,
+    "segment": segment,
+    "convert": convert,
+    "eval": evaluate,
+    "train": train,
+    "view": view,
+    "find": find,
+    "summarize": summarize,
+    "chunk": chunk,
+    "models": models,
+}
+for name, command in COMMANDS.items():
+    app.command(name, cls=_Train if command is train else Command)(with_groups(command))
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,21 +1,17 @@
 """`rst chunk`"""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from rstcli.cli import options as o
-from rstcli.cli.inputs import InputFiles
-from rstcli.cli.parsed import with_trees
+from rstcli.cli.parsing import Parsing
 from rstcli.cli.records import Out, json_line
 from rstcli.cli.report import reporting
 from rstcli.core.document import Document
 from rstcli.core.errors import warn
 from rstcli.corpus.targets import Stream, on_terminal
-from rstcli.formats.base import ReadOptions
-
-if TYPE_CHECKING:
-    from rstcli.uses.chunk import Chunk
+from rstcli.uses import chunk as chunking
 
 Words = Annotated[
     int, typer.Option(metavar="N", min=1, help="The most words that a chunk may have, unless it is one EDU.")
@@ -23,16 +19,9 @@ Words = Annotated[
 
 
 def chunk(
-    context: typer.Context,
     words: Words,
-    inputs: o.Inputs = None,
-    from_: o.From = None,
-    encoding: o.Encoding = None,
-    text_field: o.TextField = "text",
-    paragraphs: o.Paragraphs = "auto",
-    algo: o.Algo = None,
-    models: o.Models = None,
-    device: o.Device = "auto",
+    input: o.Input,
+    parsing: Parsing,
     as_json: o.JsonLines = False,
     output: Out = None,
     quiet: o.Quiet = False,
@@ -41,15 +30,13 @@ def chunk(
 
     Example: rst chunk corpus/ --words 200 -o chunks.jsonl
     """
-    from rstcli.uses.chunk import cut_into_chunks
-
     with reporting(quiet) as report:
-        files = InputFiles(context, inputs, ReadOptions(from_, encoding, text_field), report, output=output)
-        items = with_trees(files, algo=algo, models=models, device=device, paragraphs=paragraphs)
+        inputs = input.open(report, output)
+        items = parsing.with_trees(inputs, report, output)
         readable = on_terminal(output) and not as_json
-        with Stream(output, files.sources) as out:
+        with Stream(output, inputs.sources) as out:
             for place, document in items:
-                pieces = cut_into_chunks(document, words)
+                pieces = chunking.chunk(document, words=words)
                 if over := sum(piece.words > words for piece in pieces):
                     warn(f"{place}: {over} chunk(s) are over {words} words, since an EDU is never cut")
                 for number, piece in enumerate(pieces, 1):
@@ -57,7 +44,7 @@ def chunk(
                     out.write(_for_reader(record) if readable else json_line(record))
 
 
-def _record(document: Document, number: int, piece: "Chunk") -> dict[str, Any]:
+def _record(document: Document, number: int, piece: chunking.Chunk) -> dict[str, Any]:
     record = {
         "id": document.id,
         "chunk": number,
@@ -65,7 +52,7 @@ def _record(document: Document, number: int, piece: "Chunk") -> dict[str, Any]:
         "start": piece.start,
         "end": piece.end,
         "words": piece.words,
-        "text": document.text[piece.start : piece.end],
+        "text": piece.text,
     }
     return record | ({"meta": dict(document.meta)} if document.meta else {})
 

@@ -6,12 +6,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from rstcli.cli import options as o
-from rstcli.cli.output import wants_colour
 from rstcli.cli.records import Out, json_line, names_json
 from rstcli.cli.report import reporting
 from rstcli.core.errors import UsageError
+from rstcli.corpus.output import wants_colour
 from rstcli.corpus.targets import Stream
-from rstcli.formats.base import ReadOptions
 
 
 class Breakdown(StrEnum):
@@ -38,12 +37,10 @@ Json = Annotated[bool, Option("--json", help="Write JSON, not tables.", rich_hel
 def evaluate(
     pred: Pred,
     gold: Gold,
+    reading: o.Reading,
     against: Against = None,
     by: By = None,
     common: Common = False,
-    from_: o.From = None,
-    encoding: o.Encoding = None,
-    text_field: o.TextField = "text",
     as_json: Json = False,
     output: Out = None,
     heads: o.Heads = "li",
@@ -54,7 +51,7 @@ def evaluate(
 
     Example: rst eval parsed.jsonl gum/rst/rstweb/ --common --by genre
     """
-    from rstcli.cli.sides import SideReader
+    from rstcli.corpus.sides import SideReader
     from rstcli.scoring.pairing import pair_up
     from rstcli.scoring.scores import evaluate_systems
 
@@ -62,7 +59,7 @@ def evaluate(
         names = [pred, *(against or [])]
         if [*names, gold].count("-") > 1:
             raise UsageError("stdin can be read only once; give the other trees as files")
-        reader = SideReader(ReadOptions(from_, encoding, text_field), report)
+        reader = SideReader(reading.options, report.error)
         systems = [reader.predictions(name) for name in names]
         truth = reader.gold(gold, systems)
         # A score over some of the documents could pass for the whole's, so only --common gets one.

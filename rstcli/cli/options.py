@@ -1,14 +1,21 @@
 """The arguments and options that several commands share."""
 
-from typing import Annotated, Literal
+import sys
+from dataclasses import dataclass
+from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Exit, Option, echo
 
+from rstcli.cli.report import BAD_USAGE, Report
+from rstcli.core import dependencies
+from rstcli.core.relations import Scheme
+from rstcli.corpus.inputs import Inputs
+from rstcli.formats.base import ReadOptions
 from rstcli.formats.registry import READABLE, WRITABLE
 
-INPUT, OUTPUT, PARSING = "Input", "Output", "Parsing"  # panels of the help page
+INPUT, OUTPUT = "Input", "Output"  # panels of the help page
 
-Inputs = Annotated[
+Names = Annotated[
     list[str] | None,
     Argument(metavar="INPUT", help="Files, folders, or - for stdin (the default).", show_default=False),
 ]
@@ -28,12 +35,6 @@ Encoding = Annotated[
 ]
 TextField = Annotated[
     str, Option(metavar="KEY", help="The key that holds the text in JSON input.", rich_help_panel=INPUT)
-]
-Paragraphs = Annotated[
-    Literal["auto", "blank", "line", "none"],
-    Option(
-        help="What ends a paragraph of plain text: a blank line, any line, or nothing.", rich_help_panel=INPUT
-    ),
 ]
 
 To = Annotated[
@@ -57,11 +58,11 @@ Out = Annotated[
     ),
 ]
 Heads = Annotated[
-    Literal["li", "hirao", "chain"],
+    dependencies.Heads,
     Option(help="What a later nucleus depends on, in dependencies.", rich_help_panel=OUTPUT),
 ]
 Relations = Annotated[
-    Literal["fine", "coarse", "rstdt"],
+    Scheme,
     Option(
         help="Relations as written, as their corpus's classes, or as RST-DT's 18.", rich_help_panel=OUTPUT
     ),
@@ -73,21 +74,29 @@ Quiet = Annotated[
     bool, Option("--quiet", "-q", help="No warnings and no progress bar.", rich_help_panel=OUTPUT)
 ]
 
-Algo = Annotated[
-    Literal["easy-first", "top-down"] | None,
-    Option(help="How to build the tree.", show_default="easy-first", rich_help_panel=PARSING),
-]
-Models = Annotated[
-    list[str] | None,
-    Option(
-        "--model",
-        metavar="MODEL",
-        help="fast, accurate, a folder or a hub id. Give several for an ensemble.",
-        show_default="fast",
-        rich_help_panel=PARSING,
-    ),
-]
-Device = Annotated[
-    Literal["auto", "cpu", "cuda", "mps"],
-    Option(help="auto takes a GPU if there is one, except for short input.", rich_help_panel=PARSING),
-]
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read input."""
+
+    from_: From = None
+    encoding: Encoding = None
+    text_field: TextField = "text"
+
+    @property
+    def options(self) -> ReadOptions:
+        return ReadOptions(self.from_, self.encoding, self.text_field)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Input(Reading):
+    """What to read, and how."""
+
+    context: Context
+    inputs: Names = None
+
+    def open(self, report: Report, output: str | None, *, trees_only: bool = False) -> Inputs:
+        if not self.inputs and sys.stdin.isatty():
+            echo(self.context.get_help())
+            raise Exit(BAD_USAGE)
+        return Inputs(self.inputs or ["-"], self.options, report.error, trees_only=trees_only, output=output)

@@ -5,39 +5,14 @@ from typing import Annotated
 import typer
 
 from rstcli.cli import options as o
-from rstcli.cli.inputs import InputFiles
-from rstcli.cli.output import choose_format, writing
-from rstcli.cli.report import reporting
+from rstcli.cli.parsing import MANY, Parsing, Segmenting
+from rstcli.cli.report import Report, reporting
 from rstcli.core.errors import UsageError
-from rstcli.core.options import MAX_WORDS, Granularity, ParseOptions
-from rstcli.formats.base import ReadOptions
+from rstcli.corpus.inputs import Inputs
+from rstcli.corpus.output import Output, choose_format, writing
+from rstcli.corpus.resume import ResumableOutput
+from rstcli.corpus.targets import Folder
 
-MANY = "Many documents"
-
-Levels = Annotated[
-    Granularity | None,
-    typer.Option(
-        help="For top-down: split straight to EDUs, by way of sentences, or of paragraphs too.",
-        show_default="d2s2e",
-        rich_help_panel=o.PARSING,
-    ),
-]
-Resegment = Annotated[
-    bool, typer.Option("--resegment", help="Ignore the input's own EDUs.", rich_help_panel=o.PARSING)
-]
-MaxWords = Annotated[
-    int, typer.Option(metavar="N", min=1, help="Refuse a document with more words.", rich_help_panel=o.INPUT)
-]
-Jobs = Annotated[
-    int | None,
-    typer.Option(
-        "--jobs", "-j", metavar="N", min=1, help="Cores to use.", show_default="all", rich_help_panel=MANY
-    ),
-]
-Cluster = Annotated[
-    str | None,
-    typer.Option(metavar="ADDRESS", help="Work on this Dask scheduler's cluster.", rich_help_panel=MANY),
-]
 Resume = Annotated[
     bool,
     typer.Option(
@@ -47,25 +22,13 @@ Resume = Annotated[
 
 
 def parse(
-    context: typer.Context,
-    inputs: o.Inputs = None,
-    algo: o.Algo = None,
-    granularity: Levels = None,
-    resegment: Resegment = False,
-    models: o.Models = None,
-    device: o.Device = "auto",
-    from_: o.From = None,
-    encoding: o.Encoding = None,
-    text_field: o.TextField = "text",
-    paragraphs: o.Paragraphs = "auto",
-    max_words: MaxWords = MAX_WORDS,
+    input: o.Input,
+    parsing: Parsing,
     to: o.To = None,
     output: o.Out = None,
     heads: o.Heads = "li",
     relations: o.Relations = "fine",
     quiet: o.Quiet = False,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
     resume: Resume = False,
 ) -> None:
     """Build the discourse tree of each document. EDUs that the input already has are kept.
@@ -78,33 +41,17 @@ def parse(
             report.warning(
                 f"the {format.name} format leaves out the tree; --to names another, such as tree or json"
             )
-        files = InputFiles(context, inputs, ReadOptions(from_, encoding, text_field), report, output=output)
-        with writing(files, output, format, heads, relations) as out:
-            from rstcli.batch.job import Job
-            from rstcli.cli.batch_run import BatchRun
-
-            settings = ParseOptions(algo, granularity, paragraphs, resegment, max_words)
-            BatchRun(Job(tuple(models or ["fast"]), device, settings), files, out, resume=resume).run(
-                jobs, cluster
-            )
+        inputs = input.open(report, output)
+        with writing(output, format, inputs, heads, relations) as out:
+            _run(parsing, inputs, out, output, report, resume)
 
 
 def segment(
-    context: typer.Context,
-    inputs: o.Inputs = None,
-    resegment: Resegment = False,
-    models: o.Models = None,
-    device: o.Device = "auto",
-    from_: o.From = None,
-    encoding: o.Encoding = None,
-    text_field: o.TextField = "text",
-    paragraphs: o.Paragraphs = "auto",
-    max_words: MaxWords = MAX_WORDS,
+    input: o.Input,
+    segmenting: Segmenting,
     to: o.To = None,
     output: o.Out = None,
     quiet: o.Quiet = False,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
     resume: Resume = False,
 ) -> None:
     """Cut each document into sentences and elementary discourse units (EDUs).
@@ -117,11 +64,23 @@ def segment(
             raise UsageError(
                 f"the {format.name} format needs a tree; use `rst parse`, or --to edus, json or rs3"
             )
-        files = InputFiles(context, inputs, ReadOptions(from_, encoding, text_field), report, output=output)
-        with writing(files, output, format) as out:
-            from rstcli.batch.job import Job
-            from rstcli.cli.batch_run import BatchRun
+        inputs = input.open(report, output)
+        with writing(output, format, inputs) as out:
+            _run(segmenting, inputs, out, output, report, resume)
 
-            settings = ParseOptions(paragraphs=paragraphs, resegment=resegment, max_words=max_words)
-            job = Job(tuple(models or ["fast"]), device, settings, segment_only=True)
-            BatchRun(job, files, out, resume=resume).run(jobs, cluster)
+
+def _run(
+    how: Segmenting, inputs: Inputs, out: Output, output: str | None, report: Report, resume: bool
+) -> None:
+    if not isinstance(out.target, Folder):
+        if resume:
+            raise UsageError("--resume needs a folder to look in; add -o DIR/")
+        report.each(how.run(inputs, how.options, inputs, report, output), out.write)
+        return
+    kept = ResumableOutput(out, out.target, how.parser.fingerprint(how.options), resume=resume)
+    report.each(
+        how.run(kept.undone(inputs), how.options, inputs, report, output, lambda: kept.states["done"]),
+        kept.write,
+    )
+    if resume:
+        report.note(f"resumed: {kept.summary()}")

@@ -5,14 +5,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-Advance = Callable[[int, int], None]  # takes the documents dealt with so far, and the words just parsed
+Advance = Callable[[int, str], None]  # takes the documents dealt with so far, and the text just parsed
 
 
 @contextmanager
 def progress_bar(wanted: bool, count_documents: Callable[[], int | None]) -> Iterator[Advance]:
     """On stderr, if that is a terminal. Without a count there is a rate, but no time left."""
     if not (wanted and sys.stderr.isatty()):
-        yield lambda done, words: None
+        yield lambda done, text: None
         return
     from rich import progress
     from rich.console import Console
@@ -38,9 +38,9 @@ def progress_bar(wanted: bool, count_documents: Callable[[], int | None]) -> Ite
     task = bar.add_task("", total=total, rate=0)
     began, total_words = time.monotonic(), 0
 
-    def advance(done: int, words: int) -> None:
+    def advance(done: int, text: str) -> None:
         nonlocal total_words
-        total_words += words
+        total_words += len(text.split())
         bar.update(task, completed=done, rate=total_words / max(time.monotonic() - began, 1e-3))
 
     with bar:

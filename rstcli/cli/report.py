@@ -5,19 +5,21 @@ import os
 import re
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 import typer
 
+from rstcli.core.document import Document
 from rstcli.core.errors import RstError, UsageError, listening
+from rstcli.corpus.sources import Item
 from rstcli.views.printable import printable
 
 BAD_INPUT, BAD_USAGE, INTERRUPTED, CLOSED_PIPE = 1, 2, 130, 141
 
 # How the library's messages name its functions and their arguments.
-_FUNCTION = re.compile(r"`(?:rstcli|Parser)\.(parse|segment)`")
-_ARGUMENT = re.compile(r'`([a-z_]+)=(?:"([\w-]+)"|True)?`')
+_NAME = re.compile(r'`(?:(?:rstcli|Parser)\.(parse|segment|draw)|([a-z_]+)=(?:"([\w/-]+)"|True)?)`')
+_RESPELT = {"draw": "view", "format": "--from", "path": "-o"}
 
 
 class Report:
@@ -43,6 +45,12 @@ class Report:
         if not self.quiet:
             _say(message)
 
+    def each(self, items: Iterable[Item], handle: Callable[[Document], None]) -> None:
+        """Handle every document. A fault in one is reported, and the rest go on."""
+        for place, document in items:
+            with self.going_on(place):
+                handle(document)
+
     @contextmanager
     def going_on(self, place: str) -> Iterator[None]:
         """Report a fault in one document's work, and carry on after the block."""
@@ -54,14 +62,15 @@ class Report:
             self.error(error.at(place))
 
 
-def _as_flag(argument: re.Match[str]) -> str:
-    name = "from" if argument[1] == "format" else argument[1].replace("_", "-")
-    return f"--{name} {argument[2] or ''}".rstrip()
+def _for_shell(name: re.Match[str]) -> str:
+    function, argument, value = name.groups("")
+    if function:
+        return f"`rst {_RESPELT.get(function, function)}`"
+    return f"{_RESPELT.get(argument, '--' + argument.replace('_', '-'))} {value}".rstrip()
 
 
 def _say(message: str) -> None:
-    message = _ARGUMENT.sub(_as_flag, _FUNCTION.sub(r"`rst \1`", message))
-    print(printable(message).replace("\n", "\\n"), file=sys.stderr, flush=True)
+    print(printable(_NAME.sub(_for_shell, message)).replace("\n", "\\n"), file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -84,6 +93,9 @@ def reporting(quiet: bool = False) -> Iterator[Report]:
             raise typer.Exit(CLOSED_PIPE) from None
         place = None if error.filename is None else str(error.filename)
         report.error(RstError((error.strerror or str(error)).lower(), source=place))
+    except ModuleNotFoundError as error:
+        package = str(error.name).partition(".")[0]
+        report.error(RstError(f"this needs {package}, which is not installed; run `pip install {package}`"))
     except MemoryError:
         report.error(RstError("out of memory; try fewer --jobs, or smaller documents"))
     if report.errors:

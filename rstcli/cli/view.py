@@ -12,13 +12,12 @@ from typing import Annotated, Literal
 import typer
 
 from rstcli.cli import options as o
-from rstcli.cli.inputs import InputFiles
-from rstcli.cli.parsed import with_trees
+from rstcli.cli.parsing import Parsing
 from rstcli.cli.report import Report, reporting
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, UsageError, located
 from rstcli.core.files import write_whole
-from rstcli.core.relations import Scheme, relabel
+from rstcli.corpus.inputs import Inputs
 from rstcli.corpus.sources import Item, Source, find_sources
 from rstcli.corpus.targets import Folder, Stream, encode, is_folder, on_terminal
 from rstcli.formats.base import ReadOptions
@@ -45,16 +44,9 @@ To = Annotated[
 
 
 def view(
-    context: typer.Context,
-    inputs: o.Inputs = None,
+    input: o.Input,
+    parsing: Parsing,
     gold: Gold = None,
-    from_: o.From = None,
-    encoding: o.Encoding = None,
-    text_field: o.TextField = "text",
-    paragraphs: o.Paragraphs = "auto",
-    algo: o.Algo = None,
-    models: o.Models = None,
-    device: o.Device = "auto",
     to: To = None,
     output: o.Out = None,
     relations: o.Relations = "fine",
@@ -66,17 +58,19 @@ def view(
 
     Example: rst view doc.txt --gold doc.rs3 -o doc.html
     """
+    from rstcli.views.drawing import draw
+
     with reporting(quiet) as report:
         kind = to or _kind_for(output)
-        files = InputFiles(context, inputs, ReadOptions(from_, encoding, text_field), report, output=output)
-        with _saving(files, gold, output, kind) as save:
-            items = with_trees(files, algo=algo, models=models, device=device, paragraphs=paragraphs)
+        inputs = input.open(report, output)
+        with _saving(inputs, gold, output, kind, report) as save:
+            items = parsing.with_trees(inputs, report, output)
             if not is_folder(output):
-                items = _at_most_one(items, files)
-            pairs = _with_gold(list(items), gold, files) if gold else ((item, None) for item in items)
+                items = _at_most_one(items, inputs)
+            pairs = _with_gold(list(items), gold, inputs) if gold else ((item, None) for item in items)
             for (place, document), truth in pairs:
                 with report.going_on(place), located(place):
-                    save(document.id, _draw(document, truth, kind, relations))
+                    save(document.id, draw(document, kind, gold=truth, relations=relations))
 
 
 def _kind_for(output: str | None) -> Kind:
@@ -86,18 +80,18 @@ def _kind_for(output: str | None) -> Kind:
     return _SUFFIXES.get(suffix, "html")
 
 
-def _at_most_one(items: Iterable[Item], files: InputFiles) -> Iterator[Item]:
-    if len(files.sources) > 1 or len(first := list(islice(items, 2))) > 1:
+def _at_most_one(items: Iterable[Item], inputs: Inputs) -> Iterator[Item]:
+    if len(inputs.sources) > 1 or len(first := list(islice(items, 2))) > 1:
         raise UsageError("a view shows one document, but there are several; add -o DIR/")
     return iter(first)
 
 
-def _with_gold(items: list[Item], gold: str, files: InputFiles) -> Iterator[tuple[Item, Document | None]]:
+def _with_gold(items: list[Item], gold: str, inputs: Inputs) -> Iterator[tuple[Item, Document | None]]:
     """Documents pair by id, and two single ones with each other."""
-    from rstcli.cli.sides import SideReader
+    from rstcli.corpus.sides import SideReader
     from rstcli.scoring.pairing import Side
 
-    reader = SideReader(ReadOptions(encoding=files.options.encoding), files.report)
+    reader = SideReader(ReadOptions(encoding=inputs.options.encoding), inputs.on_error)
     truths = reader.gold(gold, [Side("", [item.document for item in items])]).documents
     by_id: dict[str, list[Document]] = {}
     for truth in truths:
@@ -107,34 +101,26 @@ def _with_gold(items: list[Item], gold: str, files: InputFiles) -> Iterator[tupl
         found = truths if len(items) == len(truths) == 1 else by_id.get(id, [])
         if len(found) != 1:
             cause = f"{gold} has {len(found) or 'no'} documents with the id {id!r}; give one file as --gold"
-            files.report.error(RstError(cause, source=item.place))
+            inputs.on_error(RstError(cause, source=item.place))
         elif found[0].tree is None:
-            files.report.error(RstError("it has no tree; give an annotated tree as --gold", source=gold))
+            inputs.on_error(RstError("it has no tree; give an annotated tree as --gold", source=gold))
         else:
             yield item, found[0]
 
 
-def _draw(document: Document, gold: Document | None, kind: Kind, relations: Scheme) -> str:
-    from rstcli.views.page import draw_page
-    from rstcli.views.svg import draw_svg
-
-    draw = draw_svg if kind == "svg" else draw_page
-    return draw(relabel(document, relations), gold and relabel(gold, relations))
-
-
 @contextmanager
 def _saving(
-    files: InputFiles, gold: str | None, output: str | None, kind: Kind
+    inputs: Inputs, gold: str | None, output: str | None, kind: Kind, report: Report
 ) -> Iterator[Callable[[str, str], None]]:
     """Gives a function that takes a document's id and its drawing."""
     if output and is_folder(output):
-        folder = Folder(output, f".{kind}", files.sources, files.options)
-        yield lambda id, drawing: folder.write(folder.claim(id), encode(drawing))
+        with Folder(output, f".{kind}", inputs) as folder:
+            yield lambda id, drawing: folder.write(folder.claim(id), encode(drawing))
     elif output is None and on_terminal(output):
-        yield lambda id, drawing: _show(id, kind, encode(drawing), files.report)
+        yield lambda id, drawing: _show(id, kind, encode(drawing), report)
     else:
         golds = find_sources([gold] if gold else [], ReadOptions(), trees_only=True)
-        with Stream(output, [*files.sources, *(s for s in golds if isinstance(s, Source))]) as stream:
+        with Stream(output, [*inputs.sources, *(s for s in golds if isinstance(s, Source))]) as stream:
             yield lambda id, drawing: stream.write(drawing)
 
 

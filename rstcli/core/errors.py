@@ -25,7 +25,9 @@ class RstError(Exception):
     def at(self, source: str, first_line: int | None = None) -> "RstError":
         """This error placed in a file, in which the text that was read begins at `first_line`."""
         line = self.line if first_line is None else first_line + (self.line or 1) - 1
-        return type(self)(self.message, line, self.source or source)
+        placed = type(self)(self.message, line, self.source or source)
+        placed.__cause__ = self.__cause__
+        return placed
 
 
 class UsageError(RstError):

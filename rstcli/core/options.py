@@ -20,6 +20,7 @@ class ParseOptions:
     paragraphs: ParagraphMode = "auto"
     resegment: bool = False
     max_words: int = MAX_WORDS
+    goal: Literal["edus", "tree", "any tree"] = "tree"  # for the last, a document that has a tree keeps it
 
     def __post_init__(self) -> None:
         check_choice("algo", self.algo or "easy-first", Algorithm)
@@ -31,3 +32,8 @@ def check_choice(name: str, value: object, choices: object) -> None:
     """`choices` is a Literal type."""
     if value not in get_args(choices):
         raise UsageError(f"unknown {name} {value!r}; choose from {', '.join(get_args(choices))}")
+
+
+def check_count(name: str, value: int | None) -> None:
+    if value is not None and value < 1:
+        raise UsageError(f"`{name}=` is {value}, but must be at least 1")

@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from rstcli.core.errors import RstError, UsageError
 from rstcli.core.files import WholeFile, write_whole
+from rstcli.corpus.inputs import Inputs
 from rstcli.corpus.sources import Source, ids_ahead
 from rstcli.formats.base import ReadOptions
 from rstcli.views.printable import printable
@@ -89,8 +90,9 @@ class Stream:
 class Folder:
     """Writes `FOLDER/ID.SUFFIX`, never outside the folder, over an input, or twice."""
 
-    def __init__(self, output: str, suffix: str, sources: Sequence[Source], options: ReadOptions) -> None:
+    def __init__(self, output: str, suffix: str, inputs: Inputs | None) -> None:
         self.path, self.suffix = Path(output), suffix
+        sources, options = (inputs.sources, inputs.options) if inputs else ([], ReadOptions())
         if self.path.exists() and not self.path.is_dir():
             raise UsageError(f"{self.path} is a file, not a folder")
         self._inputs = {_identity(source.path) for source in sources} - {None}
@@ -107,6 +109,12 @@ class Folder:
                     f"{self.file_for(id)} is an input, and is never overwritten; choose another folder"
                 )
             places[key] = place
+
+    def __enter__(self) -> "Folder":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
 
     def file_for(self, id: str) -> Path:
         """An id that is not a plain relative path, such as `../a` or a URL, is percent-encoded."""

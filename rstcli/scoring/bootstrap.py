@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from rstcli.core.errors import warn
 from rstcli.scoring.counts import METRICS, Ratio, Tally, total
 
 RESAMPLES, SEED, ALPHA = 10_000, 1, 0.05
+FEW_DOCUMENTS = 10
 _DRAWS_AT_ONCE = 1_000_000
 
 Interval = tuple[float, float]
@@ -20,6 +22,8 @@ class PairedTest:
     difference: float
     interval: Interval | None
     p: float
+    p_corrected: float  # for the number of tests, by Bonferroni's rule
+    significant: bool
 
 
 def resample(systems: Sequence[Sequence[Tally]]) -> list[Samples]:
@@ -52,18 +56,46 @@ def interval(values: NDArray[np.float64]) -> Interval | None:
     return float(low), float(high)
 
 
+def intervals(samples: Samples, documents: int) -> dict[str, Interval | None]:
+    """One document resamples only to itself, and so has none."""
+    return {metric: interval(values) if documents > 1 else None for metric, values in samples.items()}
+
+
 def paired_tests(
-    ours: Sequence[Tally], theirs: Sequence[Tally], our_samples: Samples, their_samples: Samples
-) -> dict[str, PairedTest]:
-    """A two-sided test of each percentage that both systems have. Bias has no better side, and gets none."""
-    our_total, their_total = total(ours), total(theirs)
-    tests = {}
-    for metric in METRICS:
-        a, b = our_total[metric].value, their_total[metric].value
-        if a is None or b is None or metric == "bias":
-            continue
-        deltas = our_samples[metric] - their_samples[metric]
-        # Ties and 0/0 count on both sides, so that identical systems get p = 1.
-        rarer = RESAMPLES - max(int((deltas > 0).sum()), int((deltas < 0).sum()))
-        tests[metric] = PairedTest(a - b, interval(deltas), min(1.0, 2 * (1 + rarer) / (RESAMPLES + 1)))
-    return tests
+    systems: Sequence[Sequence[Tally]], samples: Sequence[Samples]
+) -> list[dict[str, PairedTest]]:
+    """The first system against each other one, two-sided, in each percentage that both have.
+
+    Bias has no better side, and gets no test.
+    """
+    if len(systems[0]) < FEW_DOCUMENTS:
+        warn(
+            f"the tests resample only {len(systems[0])} document(s); "
+            f"with fewer than {FEW_DOCUMENTS}, differences look more significant than they are"
+        )
+    ours, *others = map(total, systems)
+    differences = [
+        {
+            metric: a - b
+            for metric in METRICS
+            if (a := ours[metric].value) is not None
+            and (b := theirs[metric].value) is not None
+            and metric != "bias"
+        }
+        for theirs in others
+    ]
+    count = sum(map(len, differences))
+    return [
+        {
+            metric: _test(each, samples[0][metric] - theirs[metric], count)
+            for metric, each in by_metric.items()
+        }
+        for by_metric, theirs in zip(differences, samples[1:], strict=True)
+    ]
+
+
+def _test(difference: float, resampled: NDArray[np.float64], tests: int) -> PairedTest:
+    # Ties and 0/0 count on both sides, so that identical systems get p = 1.
+    rarer = RESAMPLES - max(int((resampled > 0).sum()), int((resampled < 0).sum()))
+    p = min(1.0, 2 * (1 + rarer) / (RESAMPLES + 1))
+    return PairedTest(difference, interval(resampled), p, min(1.0, p * tests), p * tests < ALPHA)

@@ -1,14 +1,17 @@
 """Scores of predicted documents against gold ones."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, get_args
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 from rstcli import __version__
 from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document
-from rstcli.core.errors import UsageError, warn
+from rstcli.core.errors import warn
+from rstcli.core.options import check_choice
 from rstcli.core.relations import Scheme
+from rstcli.scoring import bootstrap
+from rstcli.scoring.bootstrap import Interval, PairedTest
 from rstcli.scoring.counts import Tally, count_segmentation, count_trees, total
 from rstcli.scoring.labels import Labels, choose_labels, names_in
 from rstcli.scoring.pairing import Pair, Side, pair_up
@@ -43,10 +46,15 @@ class Scores:
     rst_parseval: Parseval  # RST-Parseval: every node but the root, EDUs among them
     dependencies: Attachment
     bias: float | None  # in tree levels; positive if predictions branch to the right more than gold
+    # Only on request, and by names such as "parseval.full":
+    intervals: Mapping[str, Interval | None] = field(default_factory=dict, hash=False, repr=False)
+    tests: Mapping[str, PairedTest] = field(default_factory=dict, hash=False, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The scores as `rst eval --json` writes them."""
-        return asdict(self)
+        found = asdict(self)
+        extras = {key: found.pop(key) for key in ("intervals", "tests")}
+        return found | {key: nested(by_metric) for key, by_metric in extras.items() if by_metric}
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,16 +79,25 @@ def evaluate(
     relations: Scheme = "coarse",
     heads: Heads = "li",
     common: bool = False,
+    intervals: bool = False,
+    against: Iterable[Document] | None = None,
 ) -> Scores:
     """Score predictions against gold trees of the same texts, paired by id.
 
-    An unpaired document is an `RstError`, unless `common` asks to leave such documents out.
+    An unpaired document is an `RstError`, unless `common` asks to leave such documents out. `against` is
+    another system's predictions, for the paired tests.
     """
-    for name, value, kind in (("relations", relations, Scheme), ("heads", heads, Heads)):
-        if value not in get_args(kind):
-            raise UsageError(f"{name} cannot be {value!r}; choose from {', '.join(get_args(kind))}")
-    systems = pair_up([Side("pred", list(pred))], Side("gold", list(gold)), common)
-    return evaluate_systems(systems, relations, heads)[0].scores()
+    check_choice("relations", relations, Scheme)
+    check_choice("heads", heads, Heads)
+    sides = [Side("pred", list(pred)), *([] if against is None else [Side("against", list(against))])]
+    systems = evaluate_systems(pair_up(sides, Side("gold", list(gold)), common), relations, heads)
+    scores = systems[0].scores()
+    if not intervals and against is None:
+        return scores
+    tallies = [system.tallies for system in systems]
+    samples = bootstrap.resample(tallies)
+    tests = {} if against is None else bootstrap.paired_tests(tallies, samples)[0]
+    return replace(scores, intervals=bootstrap.intervals(samples[0], scores.documents), tests=tests)
 
 
 def evaluate_systems(systems: Sequence[Sequence[Pair]], relations: Scheme, heads: Heads) -> list[Evaluation]:
@@ -130,3 +147,12 @@ def scores_of(tallies: Sequence[Tally], signature: str) -> Scores:
         dependencies=Attachment(values["dependencies.uas"], values["dependencies.las"]),
         bias=values["bias"],
     )
+
+
+def nested(by_metric: Mapping[str, Any]) -> dict[str, Any]:
+    """Laid out like the scores: `parseval.full` becomes `["parseval"]["full"]`."""
+    nested: dict[str, Any] = {}
+    for metric, value in by_metric.items():
+        group, _, name = metric.rpartition(".")
+        (nested.setdefault(group, {}) if group else nested)[name] = value
+    return nested

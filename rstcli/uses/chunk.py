@@ -2,16 +2,21 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
 
 from rstcli.core.document import Document, tree_of
+from rstcli.core.options import check_count
 from rstcli.core.tree import Span, Tree, flatten_chains
 
 _WORD = re.compile(r"\S+")
 
 
-class Chunk(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    """A run of EDUs: `text` is the document's `text[start:end]`."""
+
+    text: str
     edus: Span
     start: int
     end: int
@@ -22,7 +27,7 @@ class Ruler:
     """Measures any run of EDUs in constant time. The white space after an EDU goes with it."""
 
     def __init__(self, document: Document) -> None:
-        text = document.text
+        text = self._text = document.text
         inner = (b.start - len(text[a.end : b.start].lstrip()) for a, b in pairwise(document.edus))
         self._offsets = [0, *inner, len(text)]
         words = [word.span() for word in _WORD.finditer(text)]
@@ -35,7 +40,8 @@ class Ruler:
         return self._begun[end] - self._ended[start]
 
     def chunk(self, start: int, end: int) -> Chunk:
-        return Chunk((start, end), self._offsets[start], self._offsets[end], self.words(start, end))
+        first, last = self._offsets[start], self._offsets[end]
+        return Chunk(self._text[first:last], (start, end), first, last, self.words(start, end))
 
 
 def boundary_spans(tree: Tree) -> dict[int, Span]:
@@ -50,12 +56,13 @@ def boundary_spans(tree: Tree) -> dict[int, Span]:
     return spans
 
 
-def cut_into_chunks(document: Document, words: int) -> list[Chunk]:
+def chunk(document: Document, *, words: int) -> list[Chunk]:
     """Pieces that join up to the whole text, each of at most `words` words unless it is one EDU.
 
     Every EDU starts as a chunk. Then each cut, from the lowest in the tree to the highest, is closed if the
     chunks on its two sides fit together. So a subtree that fits is never cut.
     """
+    check_count("words", words)
     tree, ruler = tree_of(document), Ruler(document)
     spans = boundary_spans(tree)
     heights = {cut: (ruler.words(start, end), end - start, cut) for cut, (start, end) in spans.items()}

@@ -5,12 +5,28 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from rstcli.core.document import Document, tree_of
+from rstcli.core.options import check_count
 from rstcli.core.relations import normal_name
 from rstcli.core.tree import Node, Span, Tree
 
 
 @dataclass(frozen=True, slots=True)
-class Unit:
+class Summary:
+    text: str  # on one line
+    edus: tuple[int, ...]
+    words: int
+
+
+def summarize(document: Document, *, words: int) -> Summary:
+    """The most nuclear EDUs that fit in `words` words, in text order."""
+    check_count("words", words)
+    chosen = choose_edus(document, words)
+    text = summary_text(document, chosen)
+    return Summary(text, tuple(chosen), len(text.split()))
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
     """EDUs that are taken together or not at all: one, or the parts of a same-unit."""
 
     edus: list[int]
@@ -44,13 +60,13 @@ def summary_text(document: Document, chosen: Sequence[int]) -> str:
     return " ".join("".join(gap + edu.text for gap, edu in zip(gaps, edus, strict=False)).split())
 
 
-def find_units(tree: Tree) -> list[Unit]:
+def find_units(tree: Tree) -> list[Statement]:
     """Every EDU in one unit, each unit after the one that it needs."""
     heads = {(edu, edu + 1): edu for edu in range(tree.size)}
     for node in tree.bottom_up():
         heads[node.span] = heads[_main_and_other(node)[0]]
     root = 0, tree.size
-    units = [Unit([heads[root]], None, 0)]
+    units = [Statement([heads[root]], None, 0)]
     # For each span still to visit: the unit of its head, and the unit that its other nuclei need.
     pending: dict[Span, tuple[int, int | None]] = {root: (0, None)}
     for node in tree.nodes:
@@ -63,7 +79,7 @@ def find_units(tree: Tree) -> list[Unit]:
         is_satellite = node.nuclearity != "NN"
         other_needs = unit if is_satellite else needs
         pending[main], pending[other] = (unit, needs), (len(units), other_needs)
-        units.append(Unit([heads[other]], other_needs, units[unit].depth + is_satellite))
+        units.append(Statement([heads[other]], other_needs, units[unit].depth + is_satellite))
     return units
 
 

@@ -68,7 +68,7 @@ def test_find_takes_an_rstdt_class_in_its_wide_sense_on_request(rst):
 
 
 def test_find_suggests_the_nearest_name_without_parsing(rst, monkeypatch):
-    monkeypatch.delattr("rstcli.cli.find.with_trees")
+    monkeypatch.delattr("rstcli.cli.parsing.Parsing.with_trees")
     result = rst("find", "concesion", input=TEXT)
     assert (result.exit_code, result.stdout) == (2, "")
     assert "did you mean concession" in result.stderr
@@ -156,3 +156,23 @@ def test_a_bad_file_is_named_and_the_others_are_done(rst, tmp_path, command):
 @pytest.mark.parametrize("command", ["summarize", "chunk"])
 def test_the_budget_is_required_and_positive(rst, command):
     assert rst(command, input=TEXT).exit_code == rst(command, "--words", 0, input=TEXT).exit_code == 2
+
+
+@pytest.mark.parametrize("command", [*COMMANDS, ("view",)], ids=lambda command: command[0])
+def test_every_command_that_parses_takes_the_parsers_options(rst, command):
+    refused = rst(*command, "--max-words", 5, input=TEXT)
+    assert (refused.exit_code, refused.stderr.endswith("raise --max-words\n")) == (1, True)
+    options = "--algo", "top-down", "--granularity", "d2e", "--jobs", 1
+    parsed = rst("parse", *options, input=TEXT).stdout
+    assert rst(*command, *options, input=TEXT).stdout == rst(*command, input=parsed).stdout
+
+
+def test_given_trees_keep_their_places_among_texts_that_workers_parse(rst):
+    rows = [
+        as_json(replace(STORY, id=id)) if id in "ac" else json.dumps({"id": id, "text": TEXT}) + "\n"
+        for id in "abcd"
+    ]
+    found = records(rst("chunk", "--words", 99, "--jobs", 2, input="".join(rows)))
+    assert [(each["id"], each["text"]) for each in found] == list(
+        zip("abcd", [STORY.text, TEXT] * 2, strict=True)
+    )

@@ -1,4 +1,5 @@
-from rstcli.parser.pipeline import worth_a_gpu
+from rstcli.batch.feed import Feed, Task
+from rstcli.parser.placement import place
 from rstcli.store import devices
 from rstcli.store.finding import find_model
 
@@ -8,9 +9,8 @@ TEXT = "We stayed in because it rained."
 def test_auto_takes_a_gpu_only_for_input_that_repays_it(monkeypatch):
     monkeypatch.setattr(devices, "gpu_may_be_present", lambda: True)
     monkeypatch.setattr("torch.cuda.is_available", lambda: True)
-    cases = [("fast", 100), ("fast", 50_000), ("accurate", 100)]
-    worth = [worth_a_gpu([find_model(name)], words) for name, words in cases]
-    assert [devices.choose_device("auto", worth_a_gpu=each) for each in worth] == ["cpu", "cuda", "cuda"]
+    feeds = [Feed([Task("a text", None, words)]) for words in (100, 50_000)]
+    assert [place(feed, [find_model("fast")], "auto", None).device for feed in feeds] == ["cpu", "cuda"]
 
 
 def test_a_named_device_that_is_missing_is_an_error(rst, monkeypatch):

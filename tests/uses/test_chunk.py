@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 from sketches import analyses, chain, sketch, trees
 
 from rstcli import Document, Edu
-from rstcli.uses.chunk import cut_into_chunks
+from rstcli.core.tree import flatten_chains
+from rstcli.uses.chunk import chunk
 
 
 def texts(document, words):
-    return [document.text[piece.start : piece.end] for piece in cut_into_chunks(document, words)]
+    return [document.text[piece.start : piece.end] for piece in chunk(document, words=words)]
 
 
 def test_the_cut_falls_at_the_top_of_the_tree_and_not_where_the_budget_ends():
@@ -39,7 +40,7 @@ def test_a_mark_between_edus_goes_with_the_next():
 
 @pytest.mark.parametrize("nuclearity", ["NN", "NS", "SN"])
 def test_a_deep_chain_gives_full_chunks(nuclearity):
-    assert [piece.words for piece in cut_into_chunks(chain(5000, nuclearity), 200)] == [200] * 50
+    assert [piece.words for piece in chunk(chain(5000, nuclearity), words=200)] == [200] * 50
 
 
 @given(
@@ -57,14 +58,15 @@ def test_chunks_join_up_to_the_text_and_keep_the_budget(pieces, data):
     document = Document(text, edus=tuple(edus), tree=data.draw(trees(len(edus))))
     budget = data.draw(st.integers(1, 8))
     assert "".join(texts(document, budget)) == text
-    for piece in cut_into_chunks(document, budget):
+    for piece in chunk(document, words=budget):
         assert piece.words == len(text[piece.start : piece.end].split())
         assert piece.words <= budget or piece.edus[1] - piece.edus[0] == 1
 
 
 @given(analyses(), st.integers(1, 30))
 def test_no_subtree_that_fits_is_cut_and_no_two_neighbours_would_fit_together(document, budget):
-    chunks = cut_into_chunks(document, budget)
+    chunks = chunk(document, words=budget)
     cuts = {piece.edus[0] for piece in chunks}
-    assert all(len(document.text_of(n.span).split()) > budget for n in document.tree.nodes if n.cut in cuts)
+    subtrees = [node for node in flatten_chains(document.tree).nodes if not node.added]  # no tail of a list
+    assert all(len(document.text_of(node.span).split()) > budget for node in subtrees if node.cut in cuts)
     assert all(a.words + b.words > budget for a, b in pairwise(chunks))

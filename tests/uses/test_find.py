@@ -2,13 +2,19 @@ import pytest
 from sketches import chain, sketch
 
 from rstcli.core.relations import read_table
-from rstcli.uses.find import answers_to, find_instances, is_known, nearest_names
+from rstcli.uses.find import answers_to, find, is_known, nearest_names
 
 GUM = list(read_table("gum", "fine", "coarse"))
 
 
 def parts(notation, query):
-    return [(found.nuclei, found.satellite) for found in find_instances(sketch(notation).tree, query)]
+    return [
+        (
+            tuple(part.edus for part in (each.nucleus, *each.other_nuclei)),
+            each.satellite and each.satellite.edus,
+        )
+        for each in find(sketch(notation), query)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -53,7 +59,7 @@ def test_the_satellite_may_be_on_either_side():
 def test_a_flat_list_is_one_instance_and_a_nested_one_two():
     assert parts("(NN:list [a] (NN:list+ [b] [c]))", "list") == [(((0, 1), (1, 2), (2, 3)), None)]
     assert len(parts("(NN:list [a] (NN:list [b] [c]))", "list")) == 2
-    assert [len(found.nuclei) for found in find_instances(chain(5000).tree, "list")] == [5000]
+    assert [len(found.other_nuclei) for found in find(chain(5000), "list")] == [4999]
 
 
 def test_an_artificial_node_is_no_instance():

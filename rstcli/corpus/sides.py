@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from rstcli.cli.report import Report
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError
+from rstcli.corpus.inputs import OnError
 from rstcli.corpus.sources import Item, Source, find_sources, read_source, stated_format
 from rstcli.formats.base import ReadOptions
 from rstcli.scoring.pairing import Side
@@ -15,10 +15,10 @@ _NEWDOC = re.compile(rb"^# newdoc id = ([!-~]+)\r?$", re.MULTILINE)
 
 
 class SideReader:
-    """Reports each bad file, and remembers every file that it met."""
+    """Tells `on_error` of each bad file, and remembers every file that it met."""
 
-    def __init__(self, options: ReadOptions, report: Report) -> None:
-        self.options, self.report = options, report
+    def __init__(self, options: ReadOptions, on_error: OnError) -> None:
+        self.options, self.on_error = options, on_error
         self.sources: list[Source] = []
 
     def predictions(self, name: str) -> Side:
@@ -49,7 +49,7 @@ class SideReader:
         sources = []
         for source in found:
             if isinstance(source, RstError):
-                self.report.error(source)
+                self.on_error(source)
             else:
                 sources.append(source)
         self.sources += sources
@@ -58,7 +58,7 @@ class SideReader:
     def _read(self, source: Source) -> Iterator[Item]:
         for item in read_source(source, self.options):
             if isinstance(item, RstError):
-                self.report.error(item)
+                self.on_error(item)
             else:
                 yield item
 

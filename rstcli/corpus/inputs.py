@@ -1,52 +1,53 @@
-"""A command's input documents."""
+"""A run's input documents."""
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-import typer
-
-from rstcli.cli.report import BAD_USAGE, Report
 from rstcli.core.errors import RstError, UsageError
-from rstcli.corpus.sources import Item, Source, find_sources, read_source
+from rstcli.corpus.sources import Item, Source, find_sources, ids_ahead, read_source
 from rstcli.formats.base import ReadOptions
 
+OnError = Callable[[RstError], None]
 
-class InputFiles:
-    """Iterates over the good documents, and reports each bad one."""
+
+class Inputs:
+    """Iterates over the good documents of some files and folders, and tells `on_error` of each bad one."""
 
     def __init__(
         self,
-        context: typer.Context,
-        inputs: list[str] | None,
+        names: Sequence[str],
         options: ReadOptions,
-        report: Report,
+        on_error: OnError,
         *,
         trees_only: bool = False,
         output: str | None = None,
     ) -> None:
-        if not inputs and sys.stdin.isatty():
-            typer.echo(context.get_help())
-            raise typer.Exit(BAD_USAGE)
-        self.options, self.report = options, report
+        self.options, self.on_error = options, on_error
         self.sources: list[Source] = []
         leave_out = Path(output) if output else None
-        for found in find_sources(inputs or ["-"], options, trees_only=trees_only, leave_out=leave_out):
+        for found in find_sources(names, options, trees_only=trees_only, leave_out=leave_out):
             if isinstance(found, RstError):
-                report.error(found)
+                on_error(found)
             elif not _is_stdout(found):
                 self.sources.append(found)
-            elif found.path in (inputs or ["-"]):
+            elif found.path in names:
                 raise UsageError(f"{found.name} is also where the output is redirected; choose another name")
 
     def __iter__(self) -> Iterator[Item]:
         for source in self.sources:
             for item in read_source(source, self.options):
                 if isinstance(item, RstError):
-                    self.report.error(item)
+                    self.on_error(item)
                 else:
                     yield item
+
+    def count(self) -> int | None:
+        """The number of documents, unless some come from a pipe."""
+        if all(source.can_be_read_twice for source in self.sources):
+            return sum(1 for _ in ids_ahead(self.sources, self.options))
+        return None
 
 
 def _is_stdout(source: Source) -> bool:

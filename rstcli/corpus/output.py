@@ -1,16 +1,16 @@
-"""A command's output documents: in which format, and to where."""
+"""A run's output documents: in which format, and to where."""
 
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import PurePath
 
-from rstcli.cli.inputs import InputFiles
 from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document
 from rstcli.core.errors import UsageError
 from rstcli.core.relations import Scheme, relabel
+from rstcli.corpus.inputs import Inputs
 from rstcli.corpus.targets import Folder, Stream, encode, is_folder, on_terminal
 from rstcli.formats import registry
 from rstcli.formats.base import Format, WriteOptions
@@ -21,19 +21,19 @@ def wants_colour(output: str | None) -> bool:
 
 
 def choose_format(to: str | None, output: str | None, readable: str = "tree") -> Format:
-    """`--to`, else the suffix of `-o`, else JSON, or the `readable` format on a terminal."""
+    """The format named, else that of the output's suffix, else JSON; on a terminal, the `readable` one."""
     if to:
         return registry.writable(to)
     if output and output.lower().endswith((".html", ".svg")):
-        raise UsageError(
-            f"`rst view` makes pages and pictures; use it for {output}, or name a format with --to"
-        )
+        raise UsageError(f"`rstcli.draw` makes pages and pictures; use it for {output}, or name a format")
     if output and not is_folder(output) and (format := registry.by_suffix(PurePath(output))):
         return registry.writable(format.name)
     return registry.writable(readable if on_terminal(output) else "json")
 
 
 class Output:
+    """Writes documents to a stream, or each to its own file in a folder."""
+
     def __init__(
         self, target: Folder | Stream, format: Format, options: WriteOptions, relations: Scheme
     ) -> None:
@@ -55,22 +55,25 @@ class Output:
 
 
 def _needs_folder(format: Format) -> UsageError:
-    return UsageError(f"the {format.name} format holds one document, but there are several; add -o DIR/")
+    return UsageError(
+        f'the {format.name} format holds one document, but there are several; add `path="DIR/"`'
+    )
 
 
 @contextmanager
 def writing(
-    inputs: InputFiles, output: str | None, format: Format, heads: Heads = "li", relations: Scheme = "fine"
+    output: str | None, format: Format, inputs: Inputs | None, heads: Heads = "li", relations: Scheme = "fine"
 ) -> Iterator[Output]:
     """Check the output against the inputs before any work, and finish it after."""
     width = shutil.get_terminal_size().columns if on_terminal(output) or "COLUMNS" in os.environ else 80
     options = WriteOptions(heads, width, wants_colour(output))
-    with ExitStack() as stack:
-        target: Folder | Stream
-        if output and is_folder(output):
-            target = Folder(output, format.suffixes[0], inputs.sources, inputs.options)
-        elif len(inputs.sources) > 1 and not format.holds_many:
-            raise _needs_folder(format)
-        else:
-            target = stack.enter_context(Stream(output, inputs.sources))
+    sources = inputs.sources if inputs else []
+    target: Folder | Stream
+    if output and is_folder(output):
+        target = Folder(output, format.suffixes[0], inputs)
+    elif len(sources) > 1 and not format.holds_many:
+        raise _needs_folder(format)
+    else:
+        target = Stream(output, sources)
+    with target:
         yield Output(target, format, options, relations)
