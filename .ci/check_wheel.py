@@ -1,8 +1,10 @@
-"""Run outside the checkout, with the wheel installed: it must hold everything, and parse with no network."""
+"""Run outside the checkout, on a light install of the wheel: it must be whole, and need no network."""
 
 import sys
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
+from unittest.mock import patch
 
 
 def refuse_network(event: str, arguments: tuple[object, ...]) -> None:
@@ -12,7 +14,7 @@ def refuse_network(event: str, arguments: tuple[object, ...]) -> None:
 
 def main() -> None:
     sys.addaudithook(refuse_network)
-    from typer.testing import CliRunner
+    from typer.testing import CliRunner, Result
 
     import rstcli
     from rstcli.cli.app import app
@@ -27,10 +29,31 @@ def main() -> None:
         "models/recipes/adapt.toml",
     ):
         assert (package / name).is_file(), name
-    for command, expected in {"parse": "adversative-concession", "view": "<script"}.items():
-        result = CliRunner().invoke(app, [command], input="Although it rained, we went out.")
-        assert result.exit_code == 0 and expected in result.stdout, result.output
-    print("The wheel parses offline.")
+    assert not any(map(find_spec, ("torch", "transformers", "stanza", "nltk")))
+
+    def rst(line: str, input: str = "Although it rained, we went out.") -> Result:
+        return CliRunner().invoke(app, line.split(), input=input)
+
+    Path("tree.json").write_text(rst("parse").stdout)
+    for line, expected in {
+        "parse --algo top-down": "adversative-concession",
+        "segment --to edus": "rained,\nwe",
+        "convert tree.json --to rs3": "<rst>",
+        "eval tree.json tree.json": "100.0",
+        "view": "<script",
+        "find concession": "we went out.",
+        "summarize --words 3": "we went out.",
+        "chunk --words 3": "we went out.",
+        "models": "accurate",
+    }.items():
+        result = rst(line)
+        assert result.exit_code == 0 and expected in result.stdout, (line, result.output, result.exception)
+    for line in "train adapt --train tree.json --out model", "parse --device cuda":
+        result = rst(line)
+        assert result.stderr == "error: this needs torch, which is not installed; run `pip install torch`\n"
+    with patch("rstcli.store.devices.gpu_may_be_present", return_value=True):
+        assert rstcli.Parser.load(device="auto").parse("We left.").edus
+    print("The wheel works offline, in a light install.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+import tomllib
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -100,3 +101,13 @@ def test_each_commands_help_has_an_example(rst, command):
 
 def test_version(rst):
     assert rst("--version").stdout == f"rst {__version__}\n"
+
+
+def test_the_light_install_is_the_full_one_less_the_heavy_packages():
+    full = tomllib.loads((PACKAGE.parent / "pyproject.toml").read_text())["project"]["dependencies"]
+    _, *light = (PACKAGE.parent / "requirements-light.txt").read_text().splitlines()
+    assert light == [
+        each
+        for each in full
+        if not each.startswith(("nltk", "onnx>", "onnxscript", "stanza", "torch", "transformers"))
+    ]
