@@ -10,7 +10,8 @@ from rstcli.core.options import Algorithm, check_choice
 from rstcli.core.relations import Scheme, relabel
 from rstcli.core.tree import Node, Tree
 from rstcli.corpus.output import choose_format, writing
-from rstcli.corpus.sources import documents_in, read_documents
+from rstcli.corpus.sources import read_documents
+from rstcli.corpus.strings import documents_in
 from rstcli.formats import registry
 from rstcli.formats.base import ReadOptions, WriteOptions
 from rstcli.parser.parser import ModelNames, Parser, kept_parser, model_names
