@@ -1,7 +1,5 @@
 """The `rst` command."""
 
-import gc
-import os
 from collections.abc import Callable
 from typing import Annotated
 
@@ -64,12 +62,3 @@ def rst(
 
     Example: rst parse doc.txt | rst convert --to dep
     """
-
-
-def main() -> None:
-    # numpy does no heavy work here, and its BLAS would start a spinning thread for every core.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Documents are many small objects in no cycles, which the collector would keep searching in vain.
-    gc.freeze()
-    gc.set_threshold(50_000)
-    app()

@@ -6,7 +6,7 @@ import typer
 
 from rstcli.cli import options as o
 from rstcli.cli.parsing import Parsing
-from rstcli.cli.records import Out, json_line
+from rstcli.cli.records import Out, json_line, meta_of
 from rstcli.cli.report import reporting
 from rstcli.core.document import Document
 from rstcli.core.errors import warn
@@ -54,7 +54,7 @@ def _record(document: Document, number: int, piece: chunking.Chunk) -> dict[str,
         "words": piece.words,
         "text": piece.text,
     }
-    return record | ({"meta": dict(document.meta)} if document.meta else {})
+    return record | meta_of(document)
 
 
 def _for_reader(record: dict[str, Any]) -> str:

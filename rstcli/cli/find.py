@@ -8,7 +8,7 @@ import typer
 
 from rstcli.cli import options as o
 from rstcli.cli.parsing import Parsing
-from rstcli.cli.records import Out, json_line
+from rstcli.cli.records import Out, json_line, meta_of
 from rstcli.cli.report import reporting
 from rstcli.core.document import Document, tree_of
 from rstcli.core.errors import UsageError
@@ -89,7 +89,7 @@ def _record(document: Document, instance: Instance, with_text: bool) -> dict[str
         "nucleus": part(instance.nucleus),
         "satellite": instance.satellite and part(instance.satellite),
         "other_nuclei": list(map(part, instance.other_nuclei)),
-    }
+    } | meta_of(document)
 
 
 def _for_reader(record: dict[str, Any]) -> str:

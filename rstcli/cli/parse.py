@@ -8,10 +8,10 @@ from rstcli.cli import options as o
 from rstcli.cli.parsing import MANY, Parsing, Segmenting
 from rstcli.cli.report import Report, reporting
 from rstcli.core.errors import UsageError
+from rstcli.corpus.folder import Folder
 from rstcli.corpus.inputs import Inputs
 from rstcli.corpus.output import Output, choose_format, writing
 from rstcli.corpus.resume import ResumableOutput
-from rstcli.corpus.targets import Folder
 
 Resume = Annotated[
     bool,

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from rstcli.cli.options import OUTPUT
+from rstcli.core.document import Document
 
 Out = Annotated[
     str | None, Option("--output", "-o", metavar="FILE", help="Write to a file.", rich_help_panel=OUTPUT)
@@ -17,6 +18,11 @@ def json_line(record: Mapping[str, Any]) -> str:
     # Python's `splitlines`, among others, would end a line at these.
     line = json.dumps(record, ensure_ascii=False)
     return line.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029") + "\n"
+
+
+def meta_of(document: Document) -> dict[str, Any]:
+    """What lets a user join a record to the row that it came from."""
+    return {"meta": dict(document.meta)} if document.meta else {}
 
 
 def names_json(output: str | None) -> bool:

@@ -6,10 +6,11 @@ import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import typer
 
+from rstcli.cli.repeats import Repeats
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, UsageError, listening
 from rstcli.corpus.sources import Item
@@ -28,17 +29,18 @@ class Report:
     def __init__(self, quiet: bool) -> None:
         self.quiet = quiet
         self.errors = 0
+        self.repeats = Repeats(_say)
         self._said: deque[str] = deque(maxlen=100)
 
     def error(self, error: RstError) -> None:
         self.errors += 1
-        _say(f"error: {error}")
+        self.repeats.say(f"error: {error}", cause=error.message)
 
     def warning(self, message: str) -> None:
-        if message not in self._said:
-            self.note(f"warning: {message}")
-        else:
+        if message in self._said:
             self._said.remove(message)
+        elif not self.quiet:
+            self.repeats.say(f"warning: {message}", cause=message.partition(": ")[2] or message)
         self._said.append(message)
 
     def note(self, message: str) -> None:
@@ -70,7 +72,9 @@ def _for_shell(name: re.Match[str]) -> str:
 
 
 def _say(message: str) -> None:
-    print(printable(_NAME.sub(_for_shell, message)).replace("\n", "\\n"), file=sys.stderr, flush=True)
+    line = printable(_NAME.sub(_for_shell, message)).replace("\n", "\\n")
+    with suppress(OSError):  # that nobody hears of a fault is no reason to lose the results
+        print(f"{line}\n", end="", file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -79,11 +83,11 @@ def reporting(quiet: bool = False) -> Iterator[Report]:
     report = Report(quiet)
     logging.getLogger("rstcli").setLevel(logging.ERROR if quiet else logging.WARNING)  # tells of downloads
     try:
-        with listening(report.warning):
+        with listening(report.warning), closing(report.repeats):
             yield report
         sys.stdout.flush()
     except RstError as error:
-        report.error(error)
+        _say(f"error: {error}")
         raise typer.Exit(BAD_USAGE if isinstance(error, UsageError) else BAD_INPUT) from None
     except KeyboardInterrupt:
         raise typer.Exit(INTERRUPTED) from None

@@ -6,7 +6,7 @@ import typer
 
 from rstcli.cli import options as o
 from rstcli.cli.parsing import Parsing
-from rstcli.cli.records import Out, json_line, names_json
+from rstcli.cli.records import Out, json_line, meta_of, names_json
 from rstcli.cli.report import reporting
 from rstcli.core.errors import warn
 from rstcli.corpus.targets import Stream
@@ -46,4 +46,4 @@ def summarize(
                     for i in summary.edus
                 ]
                 record = {"id": document.id, "words": summary.words, "text": summary.text, "edus": edus}
-                out.write(json_line(record | ({"meta": dict(document.meta)} if document.meta else {})))
+                out.write(json_line(record | meta_of(document)))

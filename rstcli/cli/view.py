@@ -17,9 +17,10 @@ from rstcli.cli.report import Report, reporting
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, UsageError, located
 from rstcli.core.files import write_whole
+from rstcli.corpus.folder import Folder
 from rstcli.corpus.inputs import Inputs
 from rstcli.corpus.sources import Item, Source, find_sources
-from rstcli.corpus.targets import Folder, Stream, encode, is_folder, on_terminal
+from rstcli.corpus.targets import Stream, encode, is_folder, on_terminal
 from rstcli.formats.base import ReadOptions
 
 Kind = Literal["html", "svg"]

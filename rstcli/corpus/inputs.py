@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from rstcli.core.errors import RstError, UsageError
@@ -27,6 +28,9 @@ class Inputs:
         self.options, self.on_error = options, on_error
         self.sources: list[Source] = []
         leave_out = Path(output) if output else None
+        if leave_out:
+            with suppress(FileNotFoundError, NotADirectoryError):
+                leave_out.stat()  # a loop of links fails here, with its name
         for found in find_sources(names, options, trees_only=trees_only, leave_out=leave_out):
             if isinstance(found, RstError):
                 on_error(found)

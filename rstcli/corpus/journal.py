@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -48,9 +49,15 @@ class Journal:
             "changed input" if old_input != input else "changed output" if old_content != content else "done"
         )
 
+    def wrote(self, path: Path) -> bool:
+        """Whether the file lies in the folder and is still what a run made it."""
+        with suppress(OSError, ValueError, KeyError):
+            name = Path(os.path.realpath(path)).relative_to(self._folder.resolve()).as_posix()
+            return self._entries[name].split()[-1] == digest(path.read_bytes())
+        return False
+
     def record(self, path: Path, input: str, content: bytes) -> None:
         line = json.dumps([VERSION, self._name(path), self._options, input, digest(content)]) + "\n"
-        self._folder.mkdir(parents=True, exist_ok=True)
         try:
             with (self._folder / NAME).open("ab") as file:
                 cut_short = not self._begun and file.tell()  # an earlier run may have stopped in mid-line

@@ -10,8 +10,9 @@ from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document
 from rstcli.core.errors import UsageError
 from rstcli.core.relations import Scheme, relabel
+from rstcli.corpus.folder import Folder
 from rstcli.corpus.inputs import Inputs
-from rstcli.corpus.targets import Folder, Stream, encode, is_folder, on_terminal
+from rstcli.corpus.targets import Stream, encode, is_folder, on_terminal
 from rstcli.formats import registry
 from rstcli.formats.base import Format, WriteOptions
 

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError
+from rstcli.corpus.folder import Folder
 from rstcli.corpus.inputs import Inputs
 from rstcli.corpus.journal import Journal, State, digest
 from rstcli.corpus.output import Output
 from rstcli.corpus.sources import Item
-from rstcli.corpus.targets import Folder, encode
+from rstcli.corpus.targets import encode
 from rstcli.formats import registry
 from rstcli.formats.base import WriteOptions
 

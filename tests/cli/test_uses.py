@@ -41,6 +41,7 @@ def test_find_gives_both_spans_with_their_offsets(rst):
         "nucleus": {"edus": [2, 5], "start": 20, "end": 58, "text": "we ran, swam and rowed, though slowly."},
         "satellite": {"edus": [1, 1], "start": 0, "end": 19, "text": "Although it rained,"},
         "other_nuclei": [],
+        "meta": {"url": "here"},
     }
     assert inner["satellite"]["text"] == "though slowly."
 

@@ -97,3 +97,22 @@ def test_the_output_folder_is_no_input_and_an_input_is_never_overwritten(rst, co
     assert rst("parse", corpus / "a.txt", "-o", corpus / "a.txt").exit_code == 2
     assert rst("parse", corpus, "--to", "json", "-o", corpus / "a.txt").exit_code == 2
     assert (corpus / "a.txt").read_text() == "We wrote a because we could."
+
+
+def test_a_run_beside_its_inputs_can_be_resumed_but_an_edited_result_is_safe(rst, corpus):
+    rst("parse", corpus, "-o", corpus, "--resume")
+    (corpus / "e.txt").write_text("It is new.")
+    result = rst("parse", corpus, "-o", corpus, "--resume")
+    assert (result.exit_code, result.stderr) == (0, "resumed: 4 done already; 1 missing\n")
+    (corpus / "a.json").write_text(edited := '{"text": "Corrected."}')
+    assert rst("parse", corpus, "-o", corpus, "--resume").exit_code != 0
+    assert (corpus / "a.json").read_text() == edited
+
+
+def test_another_engine_makes_results_stale(rst, corpus, tmp_path, monkeypatch):
+    out = f"{tmp_path}/out/"
+    rst("parse", corpus, "-o", out, "--device", "cpu")
+    monkeypatch.setattr("rstcli.parser.parser.runs_on_onnx", lambda folder: False)
+    assert (
+        "4 made with another model" in rst("parse", corpus, "-o", out, "--device", "cpu", "--resume").stderr
+    )
