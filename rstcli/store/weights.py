@@ -1,5 +1,6 @@
 """The weights file: safetensors, with each large matrix as int8 and a `.scale` for each of its rows."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -12,25 +13,28 @@ from rstcli.core.files import write_whole
 
 SCALE = ".scale"
 _LARGE = 4096  # numbers
+_TYPES = {"I8": np.int8, "F16": np.float16, "F32": np.float32, "F64": np.float64}
 
 
 class Weights:
-    """Reads each tensor when it is asked for."""
+    """Maps the file into memory. safetensors only checks it: its reader would copy every tensor."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
-            self._file = safe_open(path, "numpy")
+            self._names = set(safe_open(path, "numpy").keys())
+            file = np.asarray(np.memmap(path, mode="r"))
         except (OSError, SafetensorError):
             raise self.damaged("cannot be read") from None
-        self._names = set(self._file.keys())
+        end = 8 + int.from_bytes(file[:8].tobytes(), "little")
+        self._header, self._data = json.loads(file[8:end].tobytes()), file[end:]
 
     def floats(self, name: str) -> np.ndarray:
         stored = self._stored(name)
-        return stored * self._stored(name + SCALE) if name + SCALE in self._names else stored
+        return stored * self._stored(name + SCALE) if name + SCALE in self._names else stored.copy()
 
     def integers(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """A matrix as int8, and its scales [rows, 1]."""
+        """A matrix as int8, and its scales [rows, 1]. They may be read-only views of the file."""
         stored = self._stored(name)
         return (stored, self._stored(name + SCALE)) if name + SCALE in self._names else quantise(stored)
 
@@ -40,7 +44,10 @@ class Weights:
     def _stored(self, name: str) -> np.ndarray:
         if name not in self._names:
             raise self.damaged(f"lack {name}")
-        return np.asarray(self._file.get_tensor(name))
+        entry = self._header[name]
+        if entry["dtype"] not in _TYPES:
+            raise self.damaged(f"hold {name} as {entry['dtype']}")
+        return self._data[slice(*entry["data_offsets"])].view(_TYPES[entry["dtype"]]).reshape(entry["shape"])
 
 
 def quantise(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
