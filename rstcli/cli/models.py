@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from textwrap import fill
 from typing import Annotated, Any
 
 import typer
 
 from rstcli.cli.report import reporting
+from rstcli.core.errors import UsageError
 from rstcli.core.tree import relations_of
 from rstcli.corpus.targets import Stream
 from rstcli.store.finding import find_model
@@ -23,16 +25,27 @@ def models(
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+    write_digests: Annotated[
+        bool,
+        typer.Option("--write-digests", help="Accept the changes that you made to these folders' files."),
+    ] = False,
 ) -> None:
     """List the installed models, with their relations, scores and licence.
 
     Example: rst models --json
     """
     with reporting() as report, Stream(None, []) as out:
+        if write_digests and not (
+            names and all(name in BUNDLED_NAMES or Path(name).is_dir() for name in names)
+        ):
+            raise UsageError("--write-digests needs the folder of a model")
         installed = {name: BUNDLED / name for name in BUNDLED_NAMES} | cached_models() if not names else {}
         for name in names or installed:
             with report.going_on(name):
-                facts = _describe(name, open_folder(installed[name]) if installed else find_model(name))
+                folder = open_folder(installed[name]) if installed else find_model(name)
+                if write_digests:
+                    folder.record_digests()
+                facts = _describe(name, folder)
                 out.write(json.dumps(facts) + "\n" if as_json else "".join(_paragraph(facts)))
 
 

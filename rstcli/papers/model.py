@@ -26,10 +26,9 @@ from rstcli.papers.inputs import Inputs, InputSizes
 from rstcli.parsing.given_edus import guess_marks
 from rstcli.parsing.protocols import Scorers
 from rstcli.parsing.units import Units
-from rstcli.store.folder import CONFIG, WEIGHTS, ModelFolder
+from rstcli.store.folder import CONFIG, GLOVE_WORDS, WEIGHTS, ModelFolder
 from rstcli.store.weights import Weights
 
-GLOVE_WORDS = "glove.json"
 GLOVE_MATRIX, COMPONENTS = "glove", "components"  # among the weights
 
 MakeScorers = Callable[[Any, Sequence[Inputs], Units], Scorers]  # from a network, and the batch that it reads

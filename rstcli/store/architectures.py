@@ -17,6 +17,7 @@ class Architecture:
     segments: bool = False
     distils: bool = False  # it can teach, and can learn from text that teachers label
     has_onnx_engine: bool = False
+    has_tokenizer: bool = False
 
     @property
     def loading(self) -> ModuleType:
@@ -31,7 +32,12 @@ class Architecture:
 
 ARCHITECTURES: dict[ArchitectureName, Architecture] = {
     "joint": Architecture(
-        "rstcli.joint", ("easy-first", "top-down"), segments=True, distils=True, has_onnx_engine=True
+        "rstcli.joint",
+        ("easy-first", "top-down"),
+        segments=True,
+        distils=True,
+        has_onnx_engine=True,
+        has_tokenizer=True,
     ),
     "easy-first": Architecture("rstcli.papers.easy_first", ("easy-first",)),
     "top-down": Architecture("rstcli.papers.top_down", ("top-down",)),

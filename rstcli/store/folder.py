@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import shlex
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
@@ -13,15 +15,13 @@ from rstcli.core.errors import RstError
 from rstcli.core.files import write_whole
 from rstcli.core.options import Algorithm, Granularity
 from rstcli.store.architectures import ARCHITECTURES, Architecture, ArchitectureName
+from rstcli.store.digests import digest_of_file, digest_of_value, read_digests, write_digests
 
 FORMAT_KEY, FORMAT_VERSION = "rstcli_model", 1
-CONFIG, WEIGHTS, TOKENIZER, GRAPHS, CARD = (
-    "config.json",
-    "weights.safetensors",
-    "tokenizer.json",
-    "graphs",
-    "README.md",
-)
+CONFIG, WEIGHTS, CARD = "config.json", "weights.safetensors", "README.md"
+TOKENIZER, GRAPHS, GLOVE_WORDS = "tokenizer.json", "graphs", "glove.json"  # not every model has these
+# All that bears on a model's answers, beside its config.
+ANSWERING_FILES = (WEIGHTS, TOKENIZER, GLOVE_WORDS, f"{GRAPHS}/[!.]*")
 BUNDLED_NAMES = ("fast", "accurate")
 
 _PACKAGE = Path(__file__).parents[1]
@@ -62,19 +62,59 @@ class ModelFolder:
     config: ModelConfig
 
     def file(self, name: str) -> Path:
-        if not (self.path / name).exists():
+        """One of the model's files, checked against its digest if the folder has one."""
+        path, stored = self.path / name, read_digests(self.path)
+        if not path.exists():
             raise RstError(f"the model has no {name}; copy the whole folder", source=str(self.path))
-        return self.path / name
+        if CONFIG in stored and stored[CONFIG] != self._config_digest():
+            raise self._changed(f"the labels or the network in {CONFIG}")
+        if name != CONFIG and name in stored and stored[name] != digest_of_file(path):
+            raise self._changed(name)
+        return path
+
+    def missing_files(self) -> list[str]:
+        network = self.config.network
+        needed = {WEIGHTS, *read_digests(self.path)}
+        if self.config.abilities.has_tokenizer and not network.get("lora"):  # else it comes with the encoder
+            needed.add(TOKENIZER)
+        if network.get("glove"):
+            needed.add(GLOVE_WORDS)
+        return sorted(name for name in needed if not (self.path / name).exists())
 
     def settings(self, kind: type[T]) -> T:
         """The config's `network`, as the architecture's own dataclass."""
         return _checked(self.config.network, kind, self.path, "network.")
 
     def fingerprint(self) -> str:
-        """Changes whenever the model's answers could."""
+        """Changes whenever anything in the folder could change the model's answers."""
+        return digest_of_value([asdict(self.config), self._file_digests()])
+
+    def fingerprint_of_version_1(self) -> str:
+        """Of the config and the weights alone, as stored soft targets may name their teachers."""
         digest = hashlib.sha256(self.file(CONFIG).read_bytes())
         with self.file(WEIGHTS).open("rb") as weights:
             return hashlib.file_digest(weights, lambda: digest).hexdigest()
+
+    def record_digests(self) -> None:
+        """Take the files as they now are to be right."""
+        write_digests(self.path, {CONFIG: self._config_digest()} | self._file_digests())
+
+    def _config_digest(self) -> str:
+        """Only of what must fit the weights. The rest, such as the name, is the user's to edit."""
+        return digest_of_value([self.config.architecture, self.config.labels, self.config.network])
+
+    def _file_digests(self) -> dict[str, str]:
+        paths = sorted(path for pattern in ANSWERING_FILES for path in self.path.glob(pattern))
+        return {
+            path.relative_to(self.path).as_posix(): digest_of_file(path) for path in paths if path.is_file()
+        }
+
+    def _changed(self, what: str) -> RstError:
+        return RstError(
+            f"{what} changed after the model was saved; install or copy the model again, or if the change "
+            f"is meant, run `rst models --write-digests {shlex.quote(str(self.path))}`",
+            source=str(self.path),
+        )
 
 
 def open_folder(path: Path) -> ModelFolder:
@@ -92,7 +132,12 @@ def open_folder(path: Path) -> ModelFolder:
         )
     if unknown := stored.keys() - {each.name for each in fields(ModelConfig)}:
         raise RstError(f"{CONFIG} has the unknown key {min(unknown)}; remove it", source=str(path))
-    return ModelFolder(path.resolve(), _checked(stored, ModelConfig, path))
+    config = _checked(stored, ModelConfig, path)
+    if repeated := [label for label, count in Counter(config.labels).items() if count > 1]:
+        raise RstError(
+            f"{CONFIG} is damaged at labels ({repeated[0]} is repeated); copy it again", source=str(path)
+        )
+    return ModelFolder(path.resolve(), config)
 
 
 def _checked(value: Any, kind: type[T], path: Path, prefix: str = "") -> T:
@@ -105,5 +150,7 @@ def _checked(value: Any, kind: type[T], path: Path, prefix: str = "") -> T:
 
 
 def write_config(path: Path, config: ModelConfig) -> None:
+    """Write the config, and the digests of the model's other files, which must be there already."""
     text = json.dumps({FORMAT_KEY: FORMAT_VERSION} | asdict(config), indent=1, ensure_ascii=False)
     write_whole(path / CONFIG, f"{text}\n".encode())
+    ModelFolder(path, config).record_digests()

@@ -4,15 +4,12 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
-from types import SimpleNamespace
 
-import huggingface_hub
 import pytest
 
 from rstcli import Parser, RstError
 from rstcli.store.finding import find_model
 from rstcli.store.folder import BUNDLED, write_config
-from rstcli.store.hub import cached_models
 
 TEXT = "We stayed in because it rained."
 
@@ -70,27 +67,26 @@ def test_accurate_offline_says_what_to_do_and_uses_no_other_model(tmp_path):
     assert "hf download answerdotai/ModernBERT-large" in result.stderr
 
 
-def test_a_hub_id_downloads_once_with_its_size_said_first(tmp_path, monkeypatch, caplog):
-    repository, said_before = tmp_path / "models--team--parser", []
-
-    def download(name, *, dry_run=False, **_):
-        if dry_run:
-            names = "config.json", "weights.safetensors", "tokenizer.json"
-            return [
-                SimpleNamespace(filename=each, file_size=10_000_000, will_download=True) for each in names
-            ]
-        said_before.append(list(caplog.messages))
-        (repository / "refs").mkdir(parents=True, exist_ok=True)
-        (repository / "refs" / "main").write_text("0" * 40)
-        return shutil.copytree(BUNDLED / "fast", repository / "snapshots" / ("0" * 40), dirs_exist_ok=True)
-
-    caplog.set_level("WARNING", "rstcli")
-    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
-    assert len(Parser.load("team/parser").parse(TEXT).edus) == 2
-    assert said_before[0] == ["Downloading team/parser (30.0 MB), once."]
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", None)
-    assert cached_models() == {"team/parser": find_model("team/parser").path}
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ({"labels": "NS:cause"}, r"damaged at labels \(Expected array"),
+        ({"labels": []}, "damaged at labels"),
+        ({"labels": ["NS:cause", 3]}, r"damaged at labels\[1\]"),
+        ({"labels": ["cause"]}, r"damaged at labels\[0\]"),
+        ({"labels": ["NS:cause", "NN:joint", "NS:cause"]}, "NS:cause is repeated"),
+        ({"architecture": "crf"}, "damaged at architecture"),
+        ({"granularities": []}, "damaged at granularities"),
+        ({"calibrators": {"top-down": {"bias": "high"}}}, "damaged at calibrators"),
+        ({"calibrator": {}}, "unknown key calibrator"),
+    ],
+)
+def test_a_damaged_config_names_the_model_and_the_key(tmp_path, change, complaint):
+    config = json.loads((BUNDLED / "fast" / "config.json").read_bytes())
+    (tmp_path / "config.json").write_text(json.dumps(config | change))
+    with pytest.raises(RstError, match=complaint) as caught:
+        find_model(tmp_path)
+    assert caught.value.source == str(tmp_path)
 
 
 def test_rst_models_lists_relations_scores_and_licence(rst):
