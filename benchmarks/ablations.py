@@ -1,4 +1,4 @@
-"""The two papers' ablations, rerun small on GUM dev with gold EDUs. docs/papers.md has the results.
+"""The two papers' ablations, rerun small on GUM dev with gold EDUs. benchmarks/README.md has the results.
 
     python benchmarks/ablations.py --gum GUM --out DIR
 
