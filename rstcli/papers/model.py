@@ -13,7 +13,7 @@ import torch
 from safetensors.numpy import save
 from torch import nn
 
-from rstcli.core.arrays import Floats
+from rstcli.core.arrays import Floats, Ints
 from rstcli.core.errors import RstError, located
 from rstcli.core.files import write_whole
 from rstcli.layout.passage import Passage
@@ -91,7 +91,8 @@ class PaperReading:
     passages: Sequence[Passage]
 
     def mark_probabilities(self) -> Floats:
-        return np.eye(3)[np.concatenate([guess_marks(passage) for passage in self.passages])]
+        marks: Ints = np.concatenate([guess_marks(passage) for passage in self.passages])
+        return np.eye(3)[marks]
 
     def scorers(self, units: Units) -> Scorers:
         documents = [self.model.extractor.inputs(words) for words in read_words(self.passages, units)]
@@ -105,9 +106,9 @@ def describe_network(shape: object, sizes: InputSizes, extractor: Extractor) -> 
         shape,
         sizes,
         glove=extractor.glove is not None,
-        encoder=encoder and EncoderSettings(encoder.name, encoder.revision, encoder.layers),
+        encoder=EncoderSettings(encoder.name, encoder.revision, encoder.layers) if encoder else None,
         components=extractor.components is not None,
-        stanza=stanza and StanzaSettings(stanza.language, stanza.package, stanza.digest),
+        stanza=StanzaSettings(stanza.language, stanza.package, stanza.digest) if stanza else None,
         tags=extractor.tags,
     )
     return asdict(settings)
@@ -117,12 +118,12 @@ def load_paper_model(
     folder: ModelFolder, settings: PaperSettings[Any], network: nn.Module, scorers: MakeScorers, device: str
 ) -> PaperModel:
     """Fill a new network with the folder's weights, and load the sources of its features."""
-    weights, encoder = Weights(folder.file(WEIGHTS)), settings.encoder
+    weights, encoder, stanza = Weights(folder.file(WEIGHTS)), settings.encoder, settings.stanza
     with located(str(folder.path)):
         extractor = Extractor(
-            encoder and FrozenEncoder(encoder.name, encoder.revision, encoder.layers, device),
+            FrozenEncoder(encoder.name, encoder.revision, encoder.layers, device) if encoder else None,
             _load_glove(folder, weights) if settings.glove else None,
-            settings.stanza and _load_stanza(settings.stanza, bool(settings.inputs.syntax), device),
+            _load_stanza(stanza, bool(settings.inputs.syntax), device) if stanza else None,
             settings.tags,
             weights.floats(COMPONENTS) if settings.components else None,
         )
