@@ -52,7 +52,7 @@ def test_syntax_vectors_are_the_parsers_four_mlp_outputs_for_each_word(installed
     stanza = Stanza("en", "default", True, "cpu")
     parser, states = stanza.pipeline.processors["depparse"].trainer.model, []
     parser.unlabeled.register_forward_pre_hook(lambda _, arguments: states.append(arguments[0][0]))
-    long = " ".join(["the"] * 205) + "."
+    long = "The" + " the" * 204 + "."
     found = stanza.compute(words_of(join_edus(["The court ruled.", long, "It did."])))
     assert [len(sentence) - 1 for sentence in states] == [4, 200, 6, 3]
     words = torch.cat([sentence[1:] for sentence in states])
