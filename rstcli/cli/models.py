@@ -13,7 +13,7 @@ from rstcli.core.errors import UsageError
 from rstcli.core.tree import relations_of
 from rstcli.corpus.targets import Stream
 from rstcli.store.finding import find_model
-from rstcli.store.folder import BUNDLED, BUNDLED_NAMES, ModelFolder, open_folder
+from rstcli.store.folder import BUNDLED, BUNDLED_NAMES, ModelFolder, Scores, open_folder
 from rstcli.store.hub import cached_encoder, cached_models
 
 
@@ -46,16 +46,19 @@ def models(
                 if write_digests:
                     folder.record_digests()
                 facts = _describe(name, folder)
-                out.write(json.dumps(facts) + "\n" if as_json else "".join(_paragraph(facts)))
+                out.write(
+                    json.dumps(facts) + "\n" if as_json else "".join(_paragraph(facts, folder.scores()))
+                )
 
 
 def _describe(name: str, folder: ModelFolder) -> dict[str, Any]:
     config, network = folder.config, folder.config.network
-    waiting = bool(network.get("lora")) and not cached_encoder(network["encoder"], network.get("revision"))
+    encoder = str(network.get("encoder"))
+    waiting = bool(network.get("lora")) and not cached_encoder(encoder, network.get("revision"))
     return {
         "name": name,
         "path": str(folder.path),
-        "to_download": network["encoder"] if waiting else None,
+        "to_download": encoder if waiting else None,
         "algorithms": config.algorithms,
         "segments": config.abilities.segments,
         "confidence": bool(config.calibrators),
@@ -65,19 +68,16 @@ def _describe(name: str, folder: ModelFolder) -> dict[str, Any]:
     }
 
 
-def _paragraph(facts: dict[str, Any]) -> Iterator[str]:
-    scores = facts["scores"]
-    figures = [f"segmentation {scores['segmentation']:.1f}"] if scores.get("segmentation") else []
-    figures += [
-        f"Full {full:.1f} with {algo}" for algo, full in scores.get("full", {}).items() if full is not None
-    ]
+def _paragraph(facts: dict[str, Any], scores: Scores) -> Iterator[str]:
+    figures = [f"segmentation {scores.segmentation:.1f}"] if scores.segmentation else []
+    figures += [f"Full {full:.1f} with {algo}" for algo, full in scores.full.items() if full is not None]
     abilities = (
         ["segmentation"] * facts["segments"] + [*facts["algorithms"]] + ["confidence"] * facts["confidence"]
     )
     rows = {
         "state": f"downloads {facts['to_download']} on first use" if facts["to_download"] else "ready",
         "offers": ", ".join(abilities),
-        "scores": f"{', '.join(figures)}, on {scores.get('on')}" if figures else "none recorded",
+        "scores": f"{', '.join(figures)}, on {scores.on}" if figures else "none recorded",
         "licence": facts["licence"] or "none stated",
         "relations": f"{len(facts['relations'])}: {', '.join(facts['relations'])}",
     }

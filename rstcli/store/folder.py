@@ -33,6 +33,15 @@ _NOT_EMPTY = msgspec.Meta(min_length=1)
 
 
 @dataclass(frozen=True)
+class Scores:
+    """The F1 figures that a model's config states."""
+
+    on: str | None = None  # what they were measured on
+    segmentation: float | None = None
+    full: Mapping[str, float | None] = field(default_factory=dict)  # by algorithm
+
+
+@dataclass(frozen=True)
 class ModelConfig:
     """A model's config.json."""
 
@@ -44,7 +53,7 @@ class ModelConfig:
     granularities: Annotated[tuple[Granularity, ...], _NOT_EMPTY] = ("d2s2e", "d2e", "d2p2s2e")
     language: str | None = None  # "en" turns on the warning about text in other languages
     licence: str | None = None
-    scores: Mapping[str, Any] = field(default_factory=dict)  # {"on": a description, "full": {algorithm: F1}}
+    scores: Mapping[str, Any] = field(default_factory=dict)  # `Scores`, checked only when they are shown
     calibrators: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # weights, by algorithm
 
     @property
@@ -84,6 +93,9 @@ class ModelFolder:
     def settings(self, kind: type[T]) -> T:
         """The config's `network`, as the architecture's own dataclass."""
         return _checked(self.config.network, kind, self.path, "network.")
+
+    def scores(self) -> Scores:
+        return _checked(self.config.scores, Scores, self.path, "scores.")
 
     def fingerprint(self) -> str:
         """Changes whenever anything in the folder could change the model's answers."""

@@ -94,3 +94,10 @@ def test_rst_models_lists_relations_scores_and_licence(rst):
     assert (len(fast["relations"]), fast["licence"], fast["to_download"]) == (32, "CC BY-NC-SA 4.0", None)
     assert accurate["scores"]["full"]["easy-first"] > fast["scores"]["full"]["easy-first"]
     assert "same-unit" in rst("models", "fast").stdout
+
+
+def test_rst_models_names_damaged_scores(rst, tmp_path):
+    write_config(tmp_path, replace(find_model("fast").config, scores={"full": 44.3}))
+    result = rst("models", tmp_path)
+    assert result.exit_code == 1
+    assert f"{tmp_path}: config.json is damaged at scores.full" in result.stderr
