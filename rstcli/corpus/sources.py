@@ -11,9 +11,10 @@ from typing import IO, NamedTuple
 
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, listening, located
+from rstcli.corpus.streams import TextStream
 from rstcli.formats import registry
 from rstcli.formats.base import Format, ReadOptions, Record
-from rstcli.formats.decoding import TextStream, check_encoding
+from rstcli.formats.decoding import check_encoding, mend
 
 _INNER_SUFFIXES = {".out"}  # RST-DT's trees are named like wsj_0600.out.dis
 
@@ -126,12 +127,12 @@ def read_source(source: Source, options: ReadOptions) -> Iterator[Item | RstErro
             format = stated_format(source, options) or registry.by_content(stream.start)
             if format.read_bytes:
                 with located(source.name):
-                    document = format.read_bytes(stream.bytes.readall(), options)
+                    document = format.read_bytes(stream.readall(), options)
                 yield Item(source.name, replace(document, id=document.id or source.id))
             elif format.split:
                 yield from _read_records(source, stream, format, options)
             else:
-                yield _read_record(source, stream, format, options, Record(1, stream.lines.read()), None)
+                yield _read_record(source, stream, format, options, Record(1, stream.lines().read()), None)
     except RstError as error:
         yield error.at(source.name)
     except OSError as error:
@@ -144,7 +145,7 @@ def _read_records(
     source: Source, stream: TextStream, format: Format, options: ReadOptions
 ) -> Iterator[Item | RstError]:
     assert format.split
-    records = format.split(stream.lines)
+    records = format.split(stream.lines())
     first = next(records, None)
     if first is None:
         raise RstError("it is empty: there is no document in it")
@@ -176,7 +177,7 @@ def _read_record(
         with located(source.name, record.line if format.split else None):
             if not record.text.strip():
                 raise RstError("it is empty: there is no text to work on")
-            document = format.read(stream.mend(record.text), options)
+            document = format.read(mend(record.text, stream.stated), options)
     except RstError as error:
         return error
     if not document.id:
