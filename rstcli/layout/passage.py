@@ -18,8 +18,11 @@ from rstcli.layout.markup import Hidden, find_hidden
 CAPITAL, GLUED, PARAGRAPH = 1, 2, 4  # a word's layout bits
 INSIDE, EDU, SENTENCE = 0, 1, 2  # a word's mark: what it starts
 
-# A run of letters and digits, or any other one grapheme. The first branch only saves time on ASCII.
-_WORD = regex.compile(r"(?:[A-Za-z0-9_]+(?![^\x00-\x7f])|(?=[\p{L}\p{N}_])\X)+|(?=[^\s\x1c-\x1f])\X")
+# A run of letters and digits, or any other one grapheme. An EDU can start only at a word, and Chinese has no
+# spaces, so each Han character is one. The first branch only saves time on ASCII.
+_WORD = regex.compile(
+    r"(?:[A-Za-z0-9_]+(?![^\x00-\x7f])|(?!\p{Han})(?=[\p{L}\p{N}_])\X)+|(?=[^\s\x1c-\x1f])\X"
+)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SHOWN_OF_EDU = 20  # characters, of a given EDU that would otherwise be all hidden
 
