@@ -25,10 +25,14 @@ Recipe = Annotated[
     str,
     Argument(
         metavar="RECIPE",
-        help="adapt, teacher, fast, accurate, easy-first-paper, top-down-paper, or a TOML file.",
+        help="adapt, teacher, fast, accurate, robust, multilingual, easy-first-paper, top-down-paper, "
+        "or a TOML file.",
     ),
 ]
-Train = Annotated[str, _path("Trees to learn from: a file, a folder or a GUM checkout.")]
+Train = Annotated[
+    str,
+    _path("Trees to learn from: a file, a folder, a GUM checkout, or the folder of a recipe's treebanks."),
+]
 Dev = Annotated[str | None, _path("Trees to score and calibrate on. A GUM checkout brings its own.")]
 Unlabelled = Annotated[
     list[str] | None, _path("Text for the teachers to label, or an earlier run's soft-targets folder.")
@@ -103,9 +107,16 @@ def train(
         from rstcli.training import run
         from rstcli.training.corpus import load_corpus
         from rstcli.training.task import Job
+        from rstcli.training.treebanks import load_treebanks
 
         where = run.training_device(device)
-        corpus = load_corpus(train, dev, plan.common.relations, ReadOptions(from_, encoding), folder)
+        common, options = plan.common, ReadOptions(from_, encoding)
+        if not common.treebanks:
+            corpus = load_corpus(train, dev, common.relations, options, folder)
+        elif dev:
+            raise UsageError("this recipe's treebanks name their own dev trees; leave out --dev")
+        else:
+            corpus = load_treebanks(Path(train), common.treebanks, common.relations, options, folder)
         with TrainingBar(report) as watcher:
             job = Job(corpus, folder, where, unlabelled or (), teachers or (), watcher, text_field)
             try:

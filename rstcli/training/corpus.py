@@ -14,6 +14,8 @@ from rstcli.corpus.sources import Item, find_sources, read_source
 from rstcli.formats.base import ReadOptions
 from rstcli.scoring.alignment import is_withheld
 from rstcli.training.gum import is_checkout, read_split
+from rstcli.training.recipe import Treebank
+from rstcli.training.tokenised import as_written
 
 _NAMED_FAULTS = 5
 
@@ -26,10 +28,17 @@ class Corpus:
     dev: Sequence[Document] = ()
     train_name: str = "the training trees"
     dev_name: str = "the dev trees"
+    treebanks: Sequence[tuple[Treebank, Sequence[Document]]] = ()  # `train` again, if a recipe divides it
+
+    @property
+    def parts(self) -> Sequence[tuple[Treebank, Sequence[Document]]]:
+        return self.treebanks or [(Treebank(), self.train)]
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(sorted({label_of(node) for document in self.train for node in tree_of(document).nodes}))
+        """A treebank with a relation map is learned in others' labels, and adds none."""
+        trees = [tree_of(each) for treebank, part in self.parts if not treebank.relations for each in part]
+        return tuple(sorted({label_of(node) for tree in trees for node in tree.nodes}))
 
     def digest(self) -> str:
         """Changes with anything that a run could learn from."""
@@ -54,10 +63,24 @@ def load_corpus(
     if train == dev == "-":
         raise UsageError("stdin can be read only once; give the other trees as files")
     dev = dev or (train if is_checkout(Path(train)) else None)
+    return read_corpus(train, dev, relations, options, leave_out)
+
+
+def read_corpus(
+    train: str,
+    dev: str | None,
+    relations: Scheme,
+    options: ReadOptions | None,
+    leave_out: Path | None,
+    *,
+    tokenised: bool = False,
+) -> Corpus:
     learned = read_trees(train, "train", options, leave_out)
     scored = read_trees(dev, "dev", options, leave_out) if dev else []
-    _refuse_overlap(learned, scored)
+    refuse_overlap(learned, scored)
     documents = _relabelled([item.document for item in (*learned, *scored)], relations)
+    if tokenised:
+        documents = list(map(as_written, documents))
     corpus = Corpus(
         _whole_trees(documents[: len(learned)]),
         documents[len(learned) :],
@@ -122,7 +145,7 @@ def _without_repeats(items: list[Item], path: str) -> list[Item]:
     return list(distinct.values())
 
 
-def _refuse_overlap(train: list[Item], dev: list[Item]) -> None:
+def refuse_overlap(train: list[Item], dev: list[Item]) -> None:
     places = {bare_text(item.document): item.place for item in train}
     for item in dev:
         if place := places.get(bare_text(item.document)):

@@ -3,12 +3,14 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from rstcli.core.errors import RstError, is_out_of_memory
 from rstcli.training.checkpoint import RunProgress, restore_checkpoint, trained_parameters, write_checkpoint
@@ -89,9 +91,8 @@ class Loop:
         return losses
 
     def _gradients(self, moment: Moment) -> dict[str, float]:
-        half = self._device == "cuda" and torch.cuda.is_bf16_supported(False)
         totals: dict[str, float | Tensor] = defaultdict(float)
-        with torch.autocast(self._device, torch.bfloat16, enabled=half, cache_enabled=False):
+        with _precision(self._device, self.run.bfloat16):
             for part in self.task.losses(moment):
                 with torch.autocast(self._device, enabled=False):
                     torch.stack(list(part.values())).sum().backward()
@@ -129,3 +130,16 @@ class Loop:
             trained = trained_parameters(self.task)
             self._best = {name: value.detach().to("cpu", copy=True) for name, value in trained.items()}
         self.watcher.note(f"Step {progress.step}: dev Full {full:.1f}{' (best so far)' * is_best}")
+
+
+@contextmanager
+def _precision(device: str, bfloat16: bool | None) -> Iterator[None]:
+    """A device without bfloat16 would emulate it, more slowly than it runs float32."""
+    if device == "cuda":
+        half, attention = bfloat16 is not False and torch.cuda.is_bf16_supported(False), nullcontext()
+    else:
+        half = bool(bfloat16) and torch.cpu._is_avx512_bf16_supported()
+        # On a CPU, the fused attention's gradient is slow in bfloat16.
+        attention = sdpa_kernel(SDPBackend.MATH) if half else nullcontext()
+    with attention, torch.autocast(device, torch.bfloat16, enabled=half, cache_enabled=False):
+        yield

@@ -1,8 +1,10 @@
 """A recipe: a TOML file that says what to train, and for how long. docs/training.md lists its keys."""
 
+import json
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
@@ -27,6 +29,7 @@ class Run:
     keep: Literal["last", "best"] = "last"  # best is by Full on dev
     patience: Count = 0  # stop after this many scorings with no gain; 0 never stops
     clip: Amount = 1.0  # the greatest norm of a gradient; 0 is no limit
+    bfloat16: bool | None = None  # wherever the device has it; None is on a GPU only
     checkpoint_seconds: Amount = 120
 
     def __post_init__(self) -> None:
@@ -34,6 +37,24 @@ class Run:
             raise UsageError("give the run's length as one of run.steps and run.epochs")
         if self.patience and self.keep != "best":
             raise UsageError('run.patience needs run.keep = "best"')
+
+
+@dataclass(frozen=True)
+class Treebank:
+    """A recipe's section [treebanks.NAME]."""
+
+    train: str = "."  # both paths start from --train
+    dev: str | None = None
+    share: Amount = 1.0  # of the gold EDUs that are drawn, in proportion to the others' shares
+    tokenised: bool = False  # whether its tokens stand one space apart
+    hints: bool = True  # whether the teacher of [hints] can read its language
+    relations: dict[str, tuple[str, ...]] = field(default_factory=dict)  # what each name may stand for
+
+    def __post_init__(self) -> None:
+        if not self.share:
+            raise UsageError("a treebank's share must be above 0; to leave it out, remove its section")
+        if empty := [name for name, meanings in self.relations.items() if not meanings]:
+            raise UsageError(f"the relation {empty[0]} is mapped to nothing; list one name or more")
 
 
 @dataclass(frozen=True)
@@ -47,6 +68,7 @@ class Common:
     language: str | None = None
     licence: str | None = None  # of the weights
     seed: Count = 0
+    treebanks: dict[str, Treebank] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -79,7 +101,7 @@ def load_recipe(name: str, overrides: Sequence[str] = (), values: Mapping[str, A
         table = _read(path)
         for key, value in [*map(_parse_override, overrides), *(values or {}).items()]:
             _assign(table, key, value)
-        shared = {field.name: table.pop(field.name) for field in fields(Common) if field.name in table}
+        shared = {key.name: table.pop(key.name) for key in fields(Common) if key.name in table}
         common = from_table(Common, shared)
         settings = from_table(ARCHITECTURES[common.architecture].training.SECTIONS, table, beside=Common)
     return Recipe(path.stem, common, settings)
@@ -129,5 +151,8 @@ def _assign(table: dict[str, Any], name: str, value: Any) -> None:
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in table.items():
-        flat |= _flatten(value, f"{prefix}{key}.") if isinstance(value, Mapping) else {prefix + key: value}
+        name = prefix + (
+            key if re.fullmatch(r"[\w-]+", key, re.ASCII) else json.dumps(key, ensure_ascii=False)
+        )
+        flat |= _flatten(value, f"{name}.") if isinstance(value, Mapping) else {name: value}
     return flat

@@ -37,6 +37,10 @@ def train(recipe: Recipe, job: Job, *, resume: bool = False) -> None:
     """Make `job.out` a model's folder. With `resume`, go on from wherever a run of the same plan stopped."""
     if (job.unlabelled or job.teachers) and not recipe.architecture.distils:
         raise UsageError(f"{recipe.name} learns from trees alone; leave out --unlabelled and --teacher")
+    if recipe.common.treebanks and not recipe.architecture.distils:
+        raise UsageError(
+            f"{recipe.name} learns from one treebank; remove [treebanks], and give it as --train"
+        )
     plan = recipe.flat() | {
         "trees": job.corpus.digest(),
         "--unlabelled": [Path(path).name for path in job.unlabelled],

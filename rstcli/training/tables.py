@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Mapping
 from dataclasses import MISSING, fields, is_dataclass
-from typing import Annotated, Any, TypeVar, get_type_hints
+from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 from msgspec import Meta, ValidationError, convert, inspect
 
@@ -51,6 +51,8 @@ def from_table(kind: type[T], table: Mapping[str, Any], prefix: str = "", beside
 def _checked(name: str, value: Any, kind: Any) -> Any:
     if isinstance(kind, type) and is_dataclass(kind) and isinstance(value, dict):
         return from_table(kind, value, f"{name}.")
+    if get_origin(kind) is dict and isinstance(value, dict):  # a section whose keys the user chooses
+        return {key: _checked(f"{name}.{key}", each, get_args(kind)[1]) for key, each in value.items()}
     try:
         return convert(value, kind)
     except ValidationError:

@@ -91,7 +91,7 @@ class Task(Protocol):
     def losses(self, moment: Moment) -> Iterable[Mapping[str, Tensor]]:
         """The step's named losses, in as many parts as memory needs. Their sum is what the step lowers.
 
-        The loop seeds torch first, runs this in bfloat16 on a GPU, and goes backward from each part before
+        The loop seeds torch first, runs this perhaps in bfloat16, and goes backward from each part before
         it asks for the next.
         """
 

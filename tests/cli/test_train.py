@@ -150,6 +150,30 @@ def test_teachers_label_text_once_and_the_soft_targets_serve_again(train, home, 
     assert weights_of(tmp_path / "a") == weights_of(tmp_path / "b") != weights_of(tmp_path / "c")
 
 
+def test_two_treebanks_with_taken_heads_and_hints_and_the_cards_recipe_again(train, home, model, tmp_path):
+    write_trees(home / "de.json", [sketch("(NS:Begründung [Sie fiel ,] [weil es fror .])")])
+    sections = """
+        [treebanks.en]
+        train = "train.jsonl"
+        dev = "dev.jsonl"
+        [treebanks."deu.pcc"]
+        train = "de.json"
+        tokenised = true
+        relations."Begründung" = ["cause", "purpose"]
+    """
+    recipe = tmp_path / "two.toml"
+    recipe.write_text((home / "tiny.toml").read_text() + sections, encoding="utf-8")
+    options = ["--set", f"heads={model}", "--set", f"hints.teacher={model}", "--set", "network.lora=2"]
+    assert "  hint " in train(tmp_path / "a", *options, recipe=recipe, trees=home).stderr
+    config, card = config_of(tmp_path / "a"), (tmp_path / "a" / "README.md").read_text(encoding="utf-8")
+    assert (config["labels"], config["licence"]) == (config_of(model)["labels"], "MIT")
+    assert "learned from en, deu.pcc: 4 trees" in card
+    assert "heads began as those of model" in card
+    recipe.write_text(card.partition("## Recipe")[2], encoding="utf-8")
+    train(tmp_path / "b", recipe=recipe, trees=home)
+    assert weights_of(tmp_path / "a") == weights_of(tmp_path / "b")
+
+
 def test_with_lora_the_folder_holds_only_the_adapters(train, tmp_path):
     assert train(tmp_path / "m", "--set", "network.lora=2", "--set", "export=true").exit_code == 0
     assert b"up.weight" in weights_of(tmp_path / "m")
@@ -219,6 +243,8 @@ def test_two_runs_cannot_share_a_folder(train, tmp_path):
         (["--set", f"network.encoder={STORED}"], 1, "an encoder's folder needs config.json"),
         (["--set", "optimiser.rate=1e30", "--steps", 30], 1, "diverged"),
         (["--dev", "nowhere.rs3"], 1, "nowhere.rs3: cannot read it"),
+        (["--dev", "x", "--set", "treebanks.a.share=1"], 2, "name their own dev trees"),
+        (["--set", "heads=fast"], 2, "network.size is 16, but 256 in fast"),
         (["--device", "mps"], 2, "training cannot use mps"),
     ],
 )

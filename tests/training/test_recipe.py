@@ -2,7 +2,7 @@ import pytest
 from tiny import STORED
 
 from rstcli.core.errors import RstError, UsageError
-from rstcli.training.recipe import load_recipe
+from rstcli.training.recipe import load_recipe, shipped_names
 
 
 def test_a_recipe_of_version_1_still_reads():
@@ -22,6 +22,11 @@ def test_the_recipes_of_the_bundled_models_damage_text_and_pin_their_encoder(nam
     variants = settings.variants
     assert min(variants.lower_case, variants.no_punctuation, variants.transcript, variants.capitals) > 0
     assert len(settings.network.encoder.partition("@")[2]) == 40
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_every_shipped_recipe_reads(name):
+    assert load_recipe(name).common.description
 
 
 def test_overrides_set_numbers_and_bare_text_and_remove_keys():
@@ -61,6 +66,10 @@ def test_steps_replace_epochs():
         ("run.patience=3", 'needs run.keep = "best"'),
         ("network.size=15", "must be even"),
         ("network.encoder=", "give network.encoder"),
+        ("treebanks.a.shaer=1", "unknown key treebanks.a.shaer; did you mean treebanks.a.share?"),
+        ("treebanks.a.share=0", "share must be above 0"),
+        ("treebanks.a.relations.x=y", 'treebanks.a.relations.x is "y", but must be a list'),
+        ("treebanks.a.relations.x=[]", "the relation x is mapped to nothing"),
         ("steps", "should read like --set run.steps=100"),
     ],
 )

@@ -1,6 +1,7 @@
 """Word vectors that gradients can flow through: from the whole encoder, or from its upper layers alone."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -10,23 +11,35 @@ from rstcli.core.errors import UsageError
 from rstcli.joint.bert import Bert
 from rstcli.joint.network import JointNetwork
 from rstcli.joint.torch_engine import pad_windows
-from rstcli.parsing.windows import Window
+from rstcli.joint.training.examples import Example
+from rstcli.parsing.windows import Window, WindowShape, to_subwords, to_windows
 
 _CACHED_NUMBERS = 250_000_000  # 1 GB
 
 
-class WholeEncoder:
-    def __init__(self, network: JointNetwork) -> None:
-        self.network = network
+def windows_of(example: Example, tokenizer: Any, shape: WindowShape) -> list[Window]:
+    return list(to_windows(to_subwords(tokenizer, example.words, example.layout), example.layout, shape))
 
-    def words(self, windows: Sequence[Window]) -> Tensor:
+
+class WholeEncoder:
+    def __init__(self, network: JointNetwork, tokenizer: Any, shape: WindowShape) -> None:
+        self.network, self.tokenizer, self.shape = network, tokenizer, shape
+
+    def words(self, examples: Sequence[Example]) -> Tensor:
+        """[words, width], before the heads' dropout."""
+        windows = [window for each in examples for window in windows_of(each, self.tokenizer, self.shape)]
+        return self._encode(windows).float()
+
+    def _encode(self, windows: Sequence[Window]) -> Tensor:
         """Windows go in groups of like length, so that a short crop is not padded to a whole window."""
         waiting = sorted(range(len(windows)), key=lambda i: -len(windows[i].ids))
         vectors: dict[int, Tensor] = {}
+        layout = self.network.layout
         while waiting:
             group = [i for i in waiting if 3 * len(windows[i].ids) > 2 * len(windows[waiting[0]].ids)]
-            inputs = pad_windows([windows[i] for i in group])
-            encoded = self.network.words(**{k: v.to(self.network.layout.device) for k, v in inputs.items()})
+            inputs = {k: v.to(layout.device) for k, v in pad_windows([windows[i] for i in group]).items()}
+            extra = functional.embedding(inputs["bits"], layout)
+            encoded = self.network.encoder(inputs["ids"], extra, inputs["mask"], inputs["read"])
             vectors.update(zip(group, encoded.split([len(windows[i].read) for i in group]), strict=True))
             del waiting[: len(group)]
         return torch.cat([vectors[i] for i in range(len(windows))])
@@ -38,8 +51,8 @@ class WholeEncoder:
 class UpperLayers(WholeEncoder):
     """Freezes BERT's embeddings and lower layers, and keeps their output for each window that it has seen."""
 
-    def __init__(self, network: JointNetwork, frozen: int) -> None:
-        super().__init__(network)
+    def __init__(self, network: JointNetwork, tokenizer: Any, shape: WindowShape, frozen: int) -> None:
+        super().__init__(network, tokenizer, shape)
         if not isinstance(network.encoder, Bert):
             raise UsageError(
                 "only BERT without LoRA can have frozen layers; give --set network.frozen_layers=0"
@@ -57,15 +70,14 @@ class UpperLayers(WholeEncoder):
         self._cache: dict[bytes, Tensor] = {}
         self._room = _CACHED_NUMBERS
 
-    def words(self, windows: Sequence[Window]) -> Tensor:
+    def _encode(self, windows: Sequence[Window]) -> Tensor:
         vectors = []
         for window in windows:
             x = self._lower_states(window)
             for layer in self.upper:
                 x = layer(x, x, None)
             vectors.append(x[0].index_select(0, torch.as_tensor(window.read, device=x.device)))
-        words: Tensor = self.network.dropout(torch.cat(vectors).float())
-        return words
+        return torch.cat(vectors)
 
     def thaw(self) -> None:
         self.network.requires_grad_(True)

@@ -1,15 +1,15 @@
 """A document as the joint network learns from it: words, units, a tree, and a target for every decision."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rstcli.core.arrays import Floats, Ints
 from rstcli.core.document import Document, tree_of
+from rstcli.core.tree import Label, Node
 from rstcli.layout.passage import CAPITAL, PARAGRAPH, SENTENCE, read_passage
 from rstcli.parsing.given_edus import guess_marks
-from rstcli.training.corpus import label_of
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,8 @@ class Example:
     nodes: Ints  # [nodes, 3] in preorder
     mark_targets: Floats  # [words, 3]
     split_targets: Floats  # for each of `candidates(nodes)`
-    label_targets: Floats  # [nodes, labels]
+    label_targets: Floats  # [nodes, labels]; several ones in a row mean that any of those labels is right
+    hints: Floats | None = None  # [words, width]: a teacher's word vectors
 
 
 def candidates(nodes: Ints) -> tuple[Ints, Ints]:
@@ -34,11 +35,15 @@ def candidates(nodes: Ints) -> tuple[Ints, Ints]:
     return np.column_stack([start[groups], start[groups] + 1 + place_in_group, end[groups]]), groups
 
 
-def gold_example(document: Document, labels: Sequence[str]) -> Example:
+def gold_example(
+    document: Document, labels: Sequence[str], relations: Mapping[str, Sequence[str]] | None = None
+) -> Example:
+    """`relations` gives the names in `labels` that each of the document's own may stand for."""
     passage, tree = read_passage(document), tree_of(document)
     marks = guess_marks(passage)
     nodes = np.array([(node.start, node.cut, node.end) for node in tree.nodes], dtype=np.int64)
     rows, groups = candidates(nodes)
+    known = list(map(Label.named, labels))
     return Example(
         passage.words,
         passage.layout,
@@ -46,8 +51,15 @@ def gold_example(document: Document, labels: Sequence[str]) -> Example:
         nodes,
         np.eye(3, dtype=np.float32)[marks],
         (rows[:, 1] == nodes[groups, 1]).astype(np.float32),
-        np.eye(len(labels), dtype=np.float32)[[labels.index(label_of(node)) for node in tree.nodes]],
+        np.array([_right_labels(node, known, relations or {}) for node in tree.nodes], dtype=np.float32),
     )
+
+
+def _right_labels(node: Node, labels: Sequence[Label], relations: Mapping[str, Sequence[str]]) -> list[bool]:
+    """Where the relation never has this nuclearity among `labels`, the nuclearity alone is learned."""
+    names = relations.get(node.relation, [node.relation])
+    right = [label.nuclearity == node.nuclearity and label.relation in names for label in labels]
+    return right if any(right) else [label.nuclearity == node.nuclearity for label in labels]
 
 
 def crop(example: Example, generator: np.random.Generator) -> Example:
@@ -71,4 +83,5 @@ def crop(example: Example, generator: np.random.Generator) -> Example:
         mark_targets=example.mark_targets[words],
         split_targets=example.split_targets[candidates_before[nodes.start] : candidates_before[nodes.stop]],
         label_targets=example.label_targets[nodes],
+        hints=None if example.hints is None else example.hints[words],
     )

@@ -1,4 +1,4 @@
-"""The joint network's four losses over a batch of examples."""
+"""The joint network's losses over a batch of examples."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from torch.nn import functional
 from rstcli.core.arrays import Flags, Ints
 from rstcli.joint.network import JointNetwork
 from rstcli.joint.training.examples import Example, candidates
+from rstcli.joint.training.hints import Bridge
 from rstcli.joint.training.merges import merge_examples
 from rstcli.parsing.units import Units
 
@@ -31,13 +32,20 @@ def batch_losses(
     examples: Sequence[Example],
     generator: np.random.Generator,
     words_at_once: int,
+    bridge: Bridge | None,
+    hint_weight: float,
 ) -> Iterator[dict[str, Tensor]]:
-    """In parts that add up to the batch's means: for each gap in merging, and for each node in the rest."""
+    """In parts that add up to the batch's means: by gap in merging, by word in hints, and else by node."""
     batch = [_ExampleWithGaps(example, *merge_examples(example.nodes, generator)) for example in examples]
     nodes, gaps = sum(len(example.nodes) for example in examples), sum(len(each.gaps) for each in batch)
     weights = {"segment": 1 / nodes, "split": 1 / nodes, "merge": MERGE_WEIGHT / gaps, "label": 1 / nodes}
+    weights["hint"] = hint_weight / sum(len(example.words) for example in examples)
     for part in _parts(batch, words_at_once):
-        totals = _total_losses(network, read_words([each.example for each in part]), part)
+        own = [each.example for each in part]
+        words = read_words(own)
+        totals = _total_losses(network, network.dropout(words), part)
+        if bridge:
+            totals["hint"] = bridge.error(words, own)
         yield {name: total * weights[name] for name, total in totals.items()}
 
 
@@ -70,6 +78,7 @@ def _total_losses(network: JointNetwork, words: Tensor, part: list[_ExampleWithG
     tables = network.tables(network.states(edus, np.diff(units.bounds).tolist()))
     split_scores = network.split_scores(tables, boundaries, tensor(splits))
     split_logs = _log_softmax_by_group(split_scores, tensor(groups), len(nodes))
+    label_scores = network.label_scores(tables, boundaries, tensor(nodes))
     return {
         "segment": functional.cross_entropy(
             network.mark_scores(words.roll(1, 0), words),
@@ -83,12 +92,21 @@ def _total_losses(network: JointNetwork, words: Tensor, part: list[_ExampleWithG
             reduction="sum",
         ),
         "label": functional.cross_entropy(
-            network.label_scores(tables, boundaries, tensor(nodes)),
-            joined(e.label_targets for e in examples),
+            label_scores,
+            _shared_out(joined(e.label_targets for e in examples), label_scores),
             reduction="sum",
             label_smoothing=LABEL_SMOOTHING,
         ),
     }
+
+
+def _shared_out(targets: Tensor, scores: Tensor) -> Tensor:
+    """Where several labels are right, the target is the network's own preference among them.
+
+    That gives the gradient of the log of their total probability, so any of them is rewarded.
+    """
+    several = (targets == 1).sum(-1, keepdim=True) > 1
+    return torch.where(several, (scores.detach() + targets.log()).softmax(-1), targets)
 
 
 def _log_softmax_by_group(scores: Tensor, groups: Tensor, count: int) -> Tensor:

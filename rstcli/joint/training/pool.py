@@ -9,10 +9,12 @@ import numpy as np
 from rstcli.core.document import Document
 from rstcli.core.errors import warn
 from rstcli.joint.training.examples import Example, crop, gold_example
+from rstcli.joint.training.hints import Teacher
 from rstcli.joint.training.settings import Batch, Variants
 from rstcli.joint.training.soft_targets import Shard
 from rstcli.joint.training.variants import damaged, tokenised, without_paragraphs
-from rstcli.training.corpus import excerpt
+from rstcli.training.corpus import Corpus, excerpt
+from rstcli.training.recipe import Treebank
 from rstcli.training.task import Moment
 
 _LATE = 0.9  # of the run
@@ -21,16 +23,24 @@ _LATE = 0.9  # of the run
 class Pool:
     def __init__(
         self,
-        documents: Sequence[Document],
+        corpus: Corpus,
         shards: Sequence[Shard],
         labels: Sequence[str],
         batch: Batch,
         variants: Variants,
+        teacher: Teacher | None = None,
     ) -> None:
-        self.labels, self.batch, self.variants = labels, batch, variants
-        if long := sum(len(document.edus) > batch.longest for document in documents):
+        """`teacher` gives the hints."""
+        self.labels, self.batch, self.variants, self.teacher = labels, batch, variants, teacher
+        if long := sum(len(document.edus) > batch.longest for document in corpus.train):
             warn(f"{long} tree(s) of over {batch.longest} EDUs are learned in pieces; see batch.longest")
-        self.gold = [piece for document in documents for piece in _pieces(document, batch.longest)]
+        self.gold: list[tuple[Treebank, Document]] = []
+        weights: list[float] = []
+        for treebank, documents in corpus.parts:
+            pieces = [piece for document in documents for piece in _pieces(document, batch.longest)]
+            self.gold += [(treebank, piece) for piece in pieces]
+            weights += [treebank.share / sum(len(piece.edus) for piece in pieces)] * len(pieces)
+        self._chances = np.array(weights) / sum(weights) if corpus.treebanks else None
         self.model_labelled = [(shard, number) for shard in shards for number in range(len(shard))]
         self._prepared: dict[tuple[int, bool], Example] = {}
 
@@ -38,29 +48,33 @@ class Pool:
         return len(self.gold) + len(self.model_labelled)
 
     def draw(self, moment: Moment, generator: np.random.Generator) -> list[Example]:
-        """Documents are drawn with replacement, and some come again as a crop."""
+        """Documents are drawn with replacement, and some come again as a crop. Hints precede any damage."""
         share = self.batch.gold
         if self.batch.late_gold is not None and moment.step >= _LATE * moment.steps:
             share = self.batch.late_gold
-        examples = [
-            self._one(share if self.model_labelled else 1, generator) for _ in range(self.batch.documents)
-        ]
+        examples: list[Example] = []
+        while len(examples) < self.batch.documents or sum(len(e.words) for e in examples) < self.batch.words:
+            examples.append(self._one(share if self.model_labelled else 1, generator))
         examples += [crop(each, generator) for each in examples if generator.random() < self.variants.crops]
         return [damaged(example, self.variants, generator) for example in examples]
 
     def _one(self, gold_share: float, generator: np.random.Generator) -> Example:
         if generator.random() < gold_share:
             spaced = generator.random() < self.variants.tokenised
-            example = self._gold(int(generator.integers(len(self.gold))), spaced)
+            number = int(generator.choice(len(self.gold), p=self._chances))
+            example, takes_hints = self._gold(number, spaced), self.gold[number][0].hints
         else:
             shard, number = self.model_labelled[generator.integers(len(self.model_labelled))]
-            example = shard.example(number, self.labels)
-        return without_paragraphs(example) if generator.random() < self.variants.no_paragraphs else example
+            example, takes_hints = shard.example(number, self.labels), True
+        if generator.random() < self.variants.no_paragraphs:
+            example = without_paragraphs(example)
+        return self.teacher.hinted(example) if self.teacher and takes_hints else example
 
     def _gold(self, number: int, spaced: bool) -> Example:
         if (number, spaced) not in self._prepared:
-            document = tokenised(self.gold[number]) if spaced else self.gold[number]
-            self._prepared[number, spaced] = gold_example(document, self.labels)
+            treebank, document = self.gold[number]
+            shown = tokenised(document) if spaced else document
+            self._prepared[number, spaced] = gold_example(shown, self.labels, treebank.relations)
         return self._prepared[number, spaced]
 
 

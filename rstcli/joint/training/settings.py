@@ -17,6 +17,7 @@ class Network:
     window: Size | None = None
     margin: Count | None = None
     dropout: Share | None = None
+    encoder_dropout: bool = True  # the encoder's own, which is slow on a CPU
     frozen_layers: Count = 0
 
     def __post_init__(self) -> None:
@@ -35,6 +36,7 @@ class Optimiser:
 @dataclass(frozen=True)
 class Batch:
     documents: Size = 4
+    words: Count = 0  # more documents are drawn until the batch has this many
     gold: Share = 1.0  # the rest have soft targets
     late_gold: Share | None = None  # in the run's last tenth
     longest: Annotated[int, Range(4)] = 400  # EDUs; a longer tree is learned in pieces
@@ -59,13 +61,22 @@ class Variants:
 
 
 @dataclass(frozen=True)
+class Hints:
+    teacher: str | None = None  # the model whose word vectors the network's are drawn to
+    weight: Amount = 3.0  # of that loss
+    final_weight: Amount | None = None  # reached in a line by the run's end
+
+
+@dataclass(frozen=True)
 class JointSections:
     network: Network
     optimiser: Optimiser
     batch: Batch
     variants: Variants
+    hints: Hints
     init: str | None = None  # a model to start from
-    keep_labels: bool | None = None  # those of `init`; None keeps them if the trees mostly use them
+    heads: str | None = None  # without `init`, a model whose heads are put on the new encoder
+    keep_labels: bool | None = None  # those of either; None keeps them if the trees mostly use them
     export: bool = True  # ONNX graphs, where the encoder allows
 
     def __post_init__(self) -> None:

@@ -33,12 +33,18 @@ class StartingPoint:
     settings: JointSettings
     tokenizer: Path
     init: ModelFolder | None = None
+    heads: ModelFolder | None = None  # without `init`, the model that gives all but the encoder
+
+    @property
+    def parent(self) -> ModelFolder | None:
+        """The model whose labels and licence pass on."""
+        return self.init or self.heads
 
     def build(self, labels: Sequence[str]) -> JointNetwork:
+        """`labels` are the parent's, if there is one. The heads of `heads` are still to be taken."""
         if self.init:
-            network = build_joint(self.settings, len(self.init.config.labels), pretrained=False)
+            network = build_joint(self.settings, len(labels), pretrained=False)
             load_weights(network, self.init)
-            relabel_network(network, self.init.config.labels, labels)
             return network
         try:
             return build_joint(self.settings, len(labels), pretrained=True)
@@ -68,8 +74,14 @@ def from_model(name: str, wanted: Network) -> StartingPoint:
     return StartingPoint(replace(settings, dropout=dropout), tokenizer_path(init), init)
 
 
-def from_encoder(wanted: Network) -> StartingPoint:
+def from_encoder(wanted: Network, heads: str | None = None) -> StartingPoint:
     assert wanted.encoder
+    donor = find_joint(heads, "the model that gives its heads") if heads else None
+    if donor:
+        size = JointSettings.of(donor).size
+        if wanted.size not in (None, size):
+            raise UsageError(f"network.size is {wanted.size}, but {size} in {heads}; remove the key")
+        wanted = replace(wanted, size=size)
     name, revision = _split_name(wanted.encoder)
     folder = fetch_encoder(name, revision)
     if missing := [file for file in (CONFIG, ENCODER_WEIGHTS, TOKENIZER) if not (folder / file).is_file()]:
@@ -92,7 +104,7 @@ def from_encoder(wanted: Network) -> StartingPoint:
     least, most = 2 * settings.margin + 3, positions // 4 * 4  # RoBERTa states 514, and reserves two
     if not least <= settings.window <= most:
         raise UsageError(f"network.window must be from {least} to {most} with this margin and encoder")
-    return StartingPoint(settings, folder / TOKENIZER)
+    return StartingPoint(settings, folder / TOKENIZER, heads=donor)
 
 
 def _split_name(encoder: str) -> tuple[str, str | None]:
@@ -123,7 +135,7 @@ def _frame(path: Path) -> tuple[int, int]:
 def same_inventory(labels: Collection[str], known: Collection[str]) -> bool:
     """Whether most of the relations in `labels` are among those of `known`."""
     relations = set(relations_of(labels))
-    return 2 * len(relations.intersection(relations_of(known))) > len(relations)
+    return not relations or 2 * len(relations.intersection(relations_of(known))) > len(relations)
 
 
 @torch.no_grad()

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -16,13 +17,15 @@ from rstcli.joint.model import JointModel
 from rstcli.joint.network import JointNetwork
 from rstcli.joint.torch_engine import TorchEngine
 from rstcli.joint.training.encoding import UpperLayers, WholeEncoder
-from rstcli.joint.training.examples import Example
+from rstcli.joint.training.examples import gold_example
+from rstcli.joint.training.hints import Bridge, Teacher, take_heads
 from rstcli.joint.training.labelling import soft_targets
 from rstcli.joint.training.losses import batch_losses
 from rstcli.joint.training.pool import Pool
 from rstcli.joint.training.settings import Batch, JointSections, Optimiser
 from rstcli.joint.training.start import (
     StartingPoint,
+    find_joint,
     from_encoder,
     from_model,
     relabel_network,
@@ -30,17 +33,20 @@ from rstcli.joint.training.start import (
 )
 from rstcli.layout.language import seems_foreign
 from rstcli.parsing.protocols import Model
-from rstcli.parsing.windows import Window, load_tokenizer, to_subwords, to_windows
+from rstcli.parsing.windows import load_tokenizer
 from rstcli.store.folder import TOKENIZER, ModelConfig
 from rstcli.store.loading import runs_on_onnx
 from rstcli.training.task import Job, Moment, Task
+from rstcli.training.treebanks import check_relation_maps
 
 _WORDS_AT_ONCE = {"cpu": 2_000, "cuda": 32_000}
+_TREES_FOR_BRIDGE = 16
 
 
 def make_task(settings: JointSections, job: Job) -> Task:
-    start = from_model(settings.init, settings.network) if settings.init else from_encoder(settings.network)
-    return JointTask(settings, job, start)
+    if settings.init:
+        return JointTask(settings, job, from_model(settings.init, settings.network))
+    return JointTask(settings, job, from_encoder(settings.network, settings.heads))
 
 
 class JointTask:
@@ -48,31 +54,50 @@ class JointTask:
         self.settings, self.job, self.start = settings, job, start
         self.tokenizer = load_tokenizer(start.tokenizer)
         own_labels = sorted({*job.corpus.labels, *self._kept_labels()})
-        self.network = start.build(own_labels)
-        frozen = settings.network.frozen_layers
-        self.encoder = UpperLayers(self.network, frozen) if frozen else WholeEncoder(self.network)
+        check_relation_maps(job.corpus, own_labels)
+        first_labels = start.parent.config.labels if start.parent else own_labels
+        self.network = start.build(first_labels)
+        frozen, reader = settings.network.frozen_layers, (self.tokenizer, start.settings.window_shape)
+        self.encoder = (
+            UpperLayers(self.network, *reader, frozen) if frozen else WholeEncoder(self.network, *reader)
+        )
+        hinter = find_joint(settings.hints.teacher, "hints.teacher") if settings.hints.teacher else None
 
         shards = soft_targets(job)  # it can take hours, so whatever else can fail comes first
         _check_mixture(settings.batch, bool(shards))
         self.teachers = sorted({name for shard in shards for name in shard.teachers})
         self.labels = tuple(sorted(set(own_labels).union(*(shard.labels for shard in shards))))
-        relabel_network(self.network, own_labels, self.labels)
-        self.pool = Pool(job.corpus.train, shards, self.labels, settings.batch, settings.variants)
+        teacher = hinter and Teacher(hinter, job.device)
+        self.pool = Pool(job.corpus, shards, self.labels, settings.batch, settings.variants, teacher)
         self.steps_per_epoch = math.ceil(len(self.pool) / settings.batch.documents)
 
+        if start.heads:
+            take_heads(self.network, start.heads, self._bridge_to(Teacher(start.heads, job.device)))
+        relabel_network(self.network, first_labels, own_labels)
+        relabel_network(self.network, own_labels, self.labels)
+        self.bridge = teacher and self._bridge_to(teacher)
+        self.network.add_module("bridge", self.bridge)  # so that it is trained, and is in checkpoints
         _place(self.network, job.device)
         self.optimisers = [_optimiser(self.network, settings.optimiser)]
 
     def _kept_labels(self) -> Sequence[str]:
         """A few dozen trees lack the rarer labels of their scheme, which the model should not forget."""
-        old, keep = self.start.init.config.labels if self.start.init else (), self.settings.keep_labels
+        old, keep = self.start.parent.config.labels if self.start.parent else (), self.settings.keep_labels
         return old if (same_inventory(self.job.corpus.labels, old) if keep is None else keep) else ()
+
+    def _bridge_to(self, teacher: Teacher) -> Bridge:
+        gold = self.pool.gold
+        readable = [each for each in gold if each[0].hints] or gold
+        sample = readable[:: math.ceil(len(readable) / _TREES_FOR_BRIDGE)]
+        examples = [gold_example(document, self.labels, treebank.relations) for treebank, document in sample]
+        return Bridge(self.encoder, teacher, examples)
 
     @property
     def config(self) -> ModelConfig:
         network = asdict(self.start.settings)
         if not self.start.init:
-            return ModelConfig("", "joint", self.labels, network)
+            licence = self.start.heads and self.start.heads.config.licence
+            return ModelConfig("", "joint", self.labels, network, licence=licence)
         old, trees = self.start.init.config, self.job.corpus.train
         foreign = 2 * sum(seems_foreign(document.text) for document in trees) > len(trees)
         language = None if foreign and old.language == "en" else old.language
@@ -87,14 +112,14 @@ class JointTask:
     def losses(self, moment: Moment) -> Iterable[Mapping[str, Tensor]]:
         generator = moment.generator()
         at_once = self.settings.batch.words_at_once or _WORDS_AT_ONCE[self.job.device]
-        return batch_losses(self.network, self._words, self.pool.draw(moment, generator), generator, at_once)
-
-    def _words(self, examples: Sequence[Example]) -> Tensor:
-        windows: list[Window] = []
-        for example in examples:
-            subwords = to_subwords(self.tokenizer, example.words, example.layout)
-            windows += to_windows(subwords, example.layout, self.start.settings.window_shape)
-        return self.encoder.words(windows)
+        hints, examples = self.settings.hints, self.pool.draw(moment, generator)
+        ends = hints.weight, hints.weight if hints.final_weight is None else hints.final_weight
+        weight = float(np.interp(moment.step, (0, moment.steps), ends))
+        if not self.settings.network.encoder_dropout:
+            self.network.encoder.eval()
+        return batch_losses(
+            self.network, self.encoder.words, examples, generator, at_once, self.bridge, weight
+        )
 
     def model(self) -> Model:
         return JointModel(
@@ -103,6 +128,7 @@ class JointTask:
 
     def save(self, path: Path) -> None:
         self.encoder.thaw()
+        self.network.add_module("bridge", None)
         save_weights(self.network, path)
         if not self.start.settings.lora:
             write_whole(path / TOKENIZER, self.start.tokenizer.read_bytes())
@@ -126,6 +152,12 @@ class JointTask:
         if init:
             facts.append(
                 f"Training began from the model {init.config.name}, whose card credits its own data."
+            )
+        if heads := self.start.heads:
+            facts.append(f"Its heads began as those of {heads.config.name}, whose card credits its own data.")
+        if self.settings.hints.teacher:
+            facts.append(
+                f"Its word vectors were drawn towards those of {Path(self.settings.hints.teacher).name}."
             )
         if frozen:
             facts.append(f"The encoder's embeddings and lowest {frozen} layers were frozen.")

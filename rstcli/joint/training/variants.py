@@ -64,6 +64,7 @@ def without_punctuation(example: Example) -> Example:
         layout=layout,
         marks=example.marks[stands_for],
         mark_targets=example.mark_targets[stands_for],
+        hints=None if example.hints is None else example.hints[stands_for],
     )
 
 

@@ -15,6 +15,7 @@ from rstcli.joint.training.variants import damaged, tokenised, without_punctuati
 from rstcli.layout.passage import CAPITAL, EDU, GLUED, PARAGRAPH, SENTENCE, read_passage
 from rstcli.parsing.given_edus import guess_marks
 from rstcli.training.corpus import Corpus
+from rstcli.training.recipe import Treebank
 from rstcli.training.task import Moment
 
 LABELS = Corpus(TREES).labels
@@ -108,7 +109,30 @@ def test_a_walk_with_mistakes_still_reaches_the_root(monkeypatch):
 
 def test_a_chain_of_5000_edus_is_learned_in_pieces():
     with pytest.warns(RstWarning, match="learned in pieces"):
-        pool = Pool([chain(5000)], [], ["NN:joint-list"], Batch(documents=1), Variants())
-    assert sum(len(piece.edus) for piece in pool.gold) == 5000
+        pool = Pool(Corpus([chain(5000)]), [], ["NN:joint-list"], Batch(documents=1), Variants())
+    assert sum(len(piece.edus) for _, piece in pool.gold) == 5000
     (example,) = pool.draw(Moment(0, 0, 1, 1), np.random.default_rng(0))
     assert 300 < len(example.nodes) < 400
+
+
+def test_treebanks_give_their_shares_of_edus_whatever_their_sizes():
+    long, short = [chain(40)], [chain(4), chain(6)]
+    corpus = Corpus(long + short, treebanks=[(Treebank(share=1), long), (Treebank(share=3), short)])
+    pool = Pool(corpus, [], corpus.labels, Batch(documents=3000), Variants())
+    sizes = np.array([len(e.nodes) + 1 for e in pool.draw(Moment(0, 0, 1, 1), np.random.default_rng(0))])
+    assert sizes[sizes < 40].sum() / sizes.sum() == pytest.approx(0.75, abs=0.04)
+
+
+def test_a_batch_is_filled_to_its_words():
+    pool = Pool(Corpus(TREES), [], LABELS, Batch(documents=1, words=100), Variants())
+    sizes = [len(example.words) for example in pool.draw(Moment(0, 0, 1, 1), np.random.default_rng(0))]
+    assert sum(sizes[:-1]) < 100 <= sum(sizes)
+
+
+def test_a_mapped_relation_marks_each_label_it_may_be_or_else_those_of_its_nuclearity():
+    tree = sketch("(NS:Grund [a] (SN:Zweck [b] [c]))")
+    example = gold_example(tree, LABELS, {"Grund": ("cause", "purpose"), "Zweck": ("purpose",)})
+    assert [[LABELS[i] for i in np.flatnonzero(row)] for row in example.label_targets] == [
+        ["NS:cause", "NS:purpose"],
+        ["SN:attribution", "SN:cause", "SN:context"],
+    ]

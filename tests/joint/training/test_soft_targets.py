@@ -48,7 +48,7 @@ def test_a_teachers_targets_are_distributions_that_peak_at_its_tree(tmp_path):
 
 def test_the_last_tenth_of_a_run_has_more_gold():
     batch = Batch(documents=200, gold=0.1, late_gold=0.6)
-    pool = Pool(TREES, [Shard(SAMPLE)], Corpus(TREES).labels, batch, Variants())
+    pool = Pool(Corpus(TREES), [Shard(SAMPLE)], Corpus(TREES).labels, batch, Variants())
     drawn = [pool.draw(Moment(0, step, 100, 1), np.random.default_rng(0)) for step in (89, 90)]
     shares = [np.mean([example.words[0] != "Zoë" for example in examples]) for examples in drawn]
     assert shares == pytest.approx([0.1, 0.6], abs=0.08)

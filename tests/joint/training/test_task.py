@@ -1,14 +1,16 @@
 import pytest
 import torch
+from sketches import sketch
 from tiny import TREES, write_recipe
 
 from rstcli.joint.building import load_joint
+from rstcli.joint.training.labelling import label_texts
 from rstcli.joint.training.start import relabel_network
 from rstcli.store.finding import find_model
 from rstcli.training.corpus import Corpus
 from rstcli.training.dev import try_model
 from rstcli.training.loop import Loop
-from rstcli.training.recipe import load_recipe
+from rstcli.training.recipe import Treebank, load_recipe
 from rstcli.training.task import Job, Moment
 
 
@@ -16,10 +18,10 @@ from rstcli.training.task import Job, Moment
 def loop_of(tmp_path):
     path = write_recipe(tmp_path)
 
-    def make(*overrides):
+    def make(*overrides, corpus=None):
         recipe = load_recipe(str(path), overrides)
         torch.manual_seed(0)
-        task = recipe.architecture.training.make_task(recipe.settings, Job(Corpus(TREES), tmp_path))
+        task = recipe.architecture.training.make_task(recipe.settings, Job(corpus or Corpus(TREES), tmp_path))
         return Loop(task, recipe.common.run, 0, tmp_path / "checkpoint")
 
     return make
@@ -89,3 +91,31 @@ def test_a_new_label_starts_from_the_old_ones_most_like_it():
         torch.stack([row for label, row in rows.items() if label.startswith("NN")]).mean(0),
     ]
     assert torch.allclose(network.labeller[-1].weight, torch.stack(expected), atol=1e-6)
+
+
+def test_either_meaning_of_a_mapped_relation_is_rewarded_so_other_trees_choose_between_them(loop_of):
+    """A loss that wanted both meanings would give `cause` about 0.6."""
+    own, mapped = sketch("(NS:cause [Cats nap.] [They purr.])"), sketch("(NS:Grund [Cats nap.] [They purr.])")
+    treebanks = [
+        (Treebank(), [own, sketch("(NS:purpose [Crews came] [to mend it.])")]),
+        (Treebank(share=4, relations={"Grund": ("purpose", "cause")}), [mapped]),
+    ]
+    corpus = Corpus([tree for _, trees in treebanks for tree in trees], treebanks=treebanks)
+    loop = loop_of("run.steps=30", "batch.documents=8", corpus=corpus)
+    loop.train()
+    (example,) = label_texts(loop.task.model(), ["Cats nap.\n\nThey purr."])
+    assert example.label_targets[0, corpus.labels.index("NS:cause")] > 0.8
+
+
+@pytest.mark.parametrize(
+    ("wanted", "has_it", "used"),
+    [("true", True, torch.bfloat16), ("true", False, torch.float32), ("", True, torch.float32)],
+)
+def test_a_cpu_trains_in_bfloat16_if_it_has_it_and_the_recipe_asks(
+    loop_of, monkeypatch, wanted, has_it, used
+):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: has_it)
+    loop, seen = loop_of(f"run.bfloat16={wanted}"), set()
+    loop.task.network.encoder.layers[0].widen.register_forward_hook(lambda *call: seen.add(call[-1].dtype))
+    loop.step()
+    assert (seen, loop.progress.skipped) == ({used}, 0)
