@@ -46,7 +46,6 @@ BERT = {
 RECIPE = """
 rstcli_recipe = 1
 architecture = "joint"
-export = false
 run = {{ steps = 4, score_every = 0 }}
 network = {{ encoder = {encoder}, size = 16, window = 32, margin = 4, dropout = 0.1 }}
 optimiser = {{ rate = 0.02, encoder_rate = 0.01 }}

@@ -110,7 +110,7 @@ def test_a_run_resumed_after_kill_9_equals_an_unbroken_one(command, train, tmp_p
 def test_adapting_takes_new_labels_and_inherits_the_licence_but_no_scores(train, model, tmp_path):
     german = [sketch("(NS:Grund [Die Brücke fiel,] (NN:Liste [weil der Fluss stieg] [und es regnete.]))")]
     trees, frozen = write_trees(tmp_path / "de.json", german), "network.frozen_layers=1"
-    options = ["--init", model, "--set", frozen, "--set", "export=false", "--steps", 30]
+    options = ["--init", model, "--set", frozen, "--steps", 30]
     result = train(tmp_path / "m", *options, "--set", "optimiser.rate=0.02", recipe="adapt", trees=trees)
     assert "no scores and no confidences" in result.stderr
     config = config_of(tmp_path / "m")
@@ -123,7 +123,7 @@ def test_adapting_takes_new_labels_and_inherits_the_licence_but_no_scores(train,
 def test_fast_adapted_to_german_keeps_its_licence_but_not_its_language(train, tmp_path):
     german = sketch("(NS:Grund [Die Brücke ist nicht sicher,] [weil der Fluss auch auf der Straße ist.])")
     trees = write_trees(tmp_path / "de.json", [german])
-    train(tmp_path / "m", "--steps", 1, "--set", "export=false", recipe="adapt", trees=trees)
+    train(tmp_path / "m", "--steps", 1, recipe="adapt", trees=trees)
     config = config_of(tmp_path / "m")
     assert (config["licence"], config["language"], config["labels"]) == (
         "CC BY-NC-SA 4.0",
@@ -175,7 +175,7 @@ def test_two_treebanks_with_taken_heads_and_hints_and_the_cards_recipe_again(tra
 
 
 def test_with_lora_the_folder_holds_only_the_adapters(train, tmp_path):
-    assert train(tmp_path / "m", "--set", "network.lora=2", "--set", "export=true").exit_code == 0
+    assert train(tmp_path / "m", "--set", "network.lora=2").exit_code == 0
     assert b"up.weight" in weights_of(tmp_path / "m")
     assert b"embeddings" not in weights_of(tmp_path / "m")
     assert rstcli.parse(replace(TREES[0], tree=None), model=tmp_path / "m").tree.size == 6

@@ -77,7 +77,7 @@ class JointSections:
     init: str | None = None  # a model to start from
     heads: str | None = None  # without `init`, a model whose heads are put on the new encoder
     keep_labels: bool | None = None  # those of either; None keeps them if the trees mostly use them
-    export: bool = True  # ONNX graphs, where the encoder allows
+    export: bool = True  # does nothing, but stored recipes have it
 
     def __post_init__(self) -> None:
         if not (self.init or self.network.encoder):

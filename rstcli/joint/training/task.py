@@ -35,7 +35,6 @@ from rstcli.layout.language import seems_foreign
 from rstcli.parsing.protocols import Model
 from rstcli.parsing.windows import load_tokenizer
 from rstcli.store.folder import TOKENIZER, ModelConfig
-from rstcli.store.loading import runs_on_onnx
 from rstcli.training.task import Job, Moment, Task
 from rstcli.training.treebanks import check_relation_maps
 
@@ -132,13 +131,6 @@ class JointTask:
         save_weights(self.network, path)
         if not self.start.settings.lora:
             write_whole(path / TOKENIZER, self.start.tokenizer.read_bytes())
-        if self.settings.export:
-            from rstcli.joint.export import can_export, export_graphs
-
-            if can_export(self.network):
-                self.job.watcher.note("Exporting ONNX graphs.")
-                init = self.start.init
-                export_graphs(self.network, path, init.path if init and runs_on_onnx(init) else None)
 
     def facts(self) -> Sequence[str]:
         network, init, frozen = self.start.settings, self.start.init, self.settings.network.frozen_layers
