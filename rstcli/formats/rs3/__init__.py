@@ -10,10 +10,10 @@ _START = re.compile(r"(\s|<\?[^>]*>|<!--((?!-->).)*-->|<!DOCTYPE[^>]*[>\[])*+<rs
 
 
 # These load lxml, which other formats should not wait for.
-def read(text: str, options: ReadOptions) -> Document:
+def read(source: str | bytes, options: ReadOptions) -> Document:
     from rstcli.formats.rs3.reading import read_xml
 
-    return read_xml(text)
+    return read_xml(source, options.encoding)
 
 
 def write(document: Document, options: WriteOptions, *, annotations: bool = False) -> str:
@@ -22,5 +22,7 @@ def write(document: Document, options: WriteOptions, *, annotations: bool = Fals
     return write_xml(document, annotations=annotations)
 
 
-RS3 = Format("rs3", (".rs3",), read, write, recognise=lambda start: bool(_START.match(start)))
-RS4 = Format("rs4", (".rs4",), read, partial(write, annotations=True), keeps=ANNOTATIONS)
+RS3 = Format(
+    "rs3", (".rs3",), read, write, recognise=lambda start: bool(_START.match(start)), read_bytes=read
+)
+RS4 = Format("rs4", (".rs4",), read, partial(write, annotations=True), keeps=ANNOTATIONS, read_bytes=read)

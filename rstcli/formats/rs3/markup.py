@@ -1,53 +1,78 @@
 """Parsing XML as editors leave it, with entities and external references off."""
 
+import codecs
 import re
+from contextlib import suppress
 from html.entities import html5
 from typing import Any
 
 from lxml import etree
 
 from rstcli.core.errors import RstError, warn
+from rstcli.formats.decoding import decode
 from rstcli.formats.plain import line_at
 
 Element = Any  # lxml has no types
 
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
-_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)(?P<name>\w+;)?")
-_OUTSIDE_CDATA = re.compile(rf"<!\[CDATA\[.*?(?:\]\]>|\Z)|{_BARE_AMPERSAND.pattern}", re.DOTALL)
+_DECLARED_ENCODING = re.compile(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)")
+_CDATA_OR_BARE_AMPERSAND = re.compile(
+    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)(?P<name>\w+;)?",
+    re.DOTALL,
+)
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _POSITION = re.compile(r", line \d+, column \d+$")
 
 
-def parse_xml(text: str) -> Element:
+def parse_bytes(data: bytes, encoding: str | None) -> Element:
+    """lxml follows a byte-order mark or a declaration. What it refuses is decoded and repaired."""
+    if not encoding:
+        with suppress(RstError):
+            root = _parse(data)
+            if not root.getroottree().docinfo.doctype:  # which could declare entities, or excuse unknown ones
+                return root
+    return parse_text(decode(data, encoding or _declared_encoding(data)))
+
+
+def _declared_encoding(data: bytes) -> str | None:
+    if not (declared := _DECLARED_ENCODING.match(data)):
+        return None
+    try:
+        name = codecs.lookup(declared[1].decode()).name
+    except LookupError:
+        return None
+    # Editors save a file anew without updating its declaration; one that reads as ASCII is not in UTF-16.
+    return None if name.startswith("utf") else name
+
+
+def parse_text(text: str) -> Element:
+    if not text.strip():
+        raise RstError("it is empty: there is no text to work on")
     if "<!ENTITY" in text:
         line = line_at(text, text.index("<!ENTITY"))
         raise RstError("it declares an entity, and those are never expanded; write its text in place", line)
     # The text is already decoded, whatever the declaration says.
     text = _DECLARATION.sub(lambda match: "\n" * match[0].count("\n"), text)
-    if _BARE_AMPERSAND.search(text) and (repaired := _OUTSIDE_CDATA.sub(_escaped, text)) != text:
+    if (repaired := _CDATA_OR_BARE_AMPERSAND.sub(_escaped, text)) != text:
         warn("an & that starts no XML entity was read as text")
-        text = repaired
-    try:
-        root = _parse(text)
-    except RstError:  # searching every file for these would cost more than parsing a rare one twice
-        if not _CONTROL.search(text):
-            raise
+    text, controls = _CONTROL.subn(lambda match: " " if match[0].isspace() else "\ufffd", repaired)
+    if controls:
         warn("control characters, which XML forbids, were read as spaces or U+FFFD")
-        root = _parse(_CONTROL.sub(lambda match: " " if match[0].isspace() else "\ufffd", text))
-    if root.tag != "rst" or root.find("body") is None:
-        raise RstError("this is not rs3 or rs4, which has a <body> inside <rst>", root.sourceline)
-    return root
+    return _parse(text.encode("utf-8", "replace"))
 
 
-def _parse(text: str) -> Element:
+def _parse(data: bytes) -> Element:
     parser = etree.XMLParser(
         resolve_entities=False, load_dtd=False, no_network=True, remove_comments=True, remove_pis=True
     )
     try:
-        return etree.fromstring(text.encode("utf-8", "replace"), parser)
+        root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
         cause = " ".join(_POSITION.sub("", error.msg).split())
         raise RstError(f"it is not well-formed XML: {cause}", error.lineno) from None
+    if root.tag != "rst" or root.find("body") is None:
+        raise RstError("this is not rs3 or rs4, which has a <body> inside <rst>", root.sourceline)
+    return root
 
 
 def _escaped(match: re.Match[str]) -> str:

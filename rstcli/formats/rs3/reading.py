@@ -10,13 +10,13 @@ from rstcli.core.errors import RstError, warn
 from rstcli.core.nary import SPAN
 from rstcli.formats.plain import listed, quoted
 from rstcli.formats.rs3.links import MULTINUC, SATELLITE, SEGMENT, Linker, SegmentOrGroup
-from rstcli.formats.rs3.markup import Element, parse_xml
+from rstcli.formats.rs3.markup import Element, parse_bytes, parse_text
 
 _TOKENS = re.compile(r"(?:[1-9][0-9]{0,8}(?:[\s,]+|\Z))*")
 
 
-def read_xml(text: str) -> Document:
-    root = parse_xml(text)
+def read_xml(source: str | bytes, encoding: str | None) -> Document:
+    root = parse_text(source) if isinstance(source, str) else parse_bytes(source, encoding)
     units = _units(root)
     segments = [unit for unit in units.values() if unit.text.strip()]
     if not segments:
