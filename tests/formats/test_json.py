@@ -26,7 +26,7 @@ def test_version_1_is_read_and_written_back_byte_for_byte(sample):
 
 def test_an_object_without_edus_is_text_and_its_other_keys_are_meta():
     document, _ = read("json", '{"id": 7, "text": " Hi. ", "tokens": 2, "score": NaN}')
-    assert document == Document(" Hi. ", "7", meta={"tokens": 2, "score": None})
+    assert document == Document(" Hi. ", "7", meta={"id": 7, "tokens": 2, "score": None})
     assert read("json", write("json", document)[0])[0] == document
 
 
@@ -133,7 +133,8 @@ def test_a_line_is_handed_on_before_the_next_is_read():
 
 def test_whole_numbers_may_have_a_point(sample):
     whole = json.loads(sample, parse_int=float) | {"id": 7.0}
-    assert read("json", json.dumps(whole))[0] == replace(read("json", sample)[0], id="7")
+    expected = read("json", sample)[0]
+    assert read("json", json.dumps(whole))[0] == replace(expected, id="7", meta={"id": 7, **expected.meta})
 
 
 def test_what_is_only_carried_along_is_written_back_as_it_was(sample):
@@ -142,3 +143,23 @@ def test_what_is_only_carried_along_is_written_back_as_it_was(sample):
     written = write("json", read("json", json.dumps(whole))[0])[0]
     assert '"confidence": 1}' in written
     assert '"meta": {"\\ud800": ["\\udc00", 3.0, 1' in written
+
+
+@pytest.mark.parametrize(
+    ("row", "id", "meta"),
+    [
+        ({"review": "r1", "stars": 1}, "r1", {"stars": 1}),
+        ({"review": 12, "id": "x"}, "12", {"review": 12, "id": "x"}),
+        ({"review": 1e18, "edus": ["Hi."]}, str(10**18), {"review": 1e18}),
+        ({"review": None}, "", {}),
+    ],
+)
+def test_the_id_field_can_be_named_and_a_number_stays_to_join_on(row, id, meta):
+    document, _ = read("json", json.dumps(row | {"text": "Hi."}), id_field="review")
+    assert (document.id, document.meta) == (id, meta)
+    assert read("json", write("json", document)[0], id_field="review")[0] == document
+
+
+def test_a_named_id_field_must_be_there():
+    with pytest.raises(RstError, match=r"no key 'review', only 'id' and 'text'.*`id_field=`"):
+        read("json", '{"id": 1, "text": "Hi."}', id_field="review")

@@ -33,10 +33,13 @@ def read_json(source: str, options: ReadOptions) -> Document:
         raise RstError(
             f"it is in version {version} of the JSON format, and this rst reads {VERSION}; upgrade rst"
         )
-    text_key = "text" if version else options.text_field
+    text_key, id_field = ("text", None) if version else (options.text_field, options.id_field)
+    id, id_key = _id(row, id_field), id_field or "id"
     keys = ("rstcli", *schema.Analysis.__struct_fields__) if version or "edus" in row else ()
     given: schema.Analysis = checked({key: row.get(key) for key in keys}, schema.Analysis)
-    meta = {key: value for key, value in row.items() if key not in ("id", text_key, *keys)}
+    # A numeric id also stays in `meta`, so that results can be joined to their rows.
+    taken = (text_key, *keys) if isinstance(row.get(id_key), int | float) else (text_key, id_key, *keys)
+    meta = {key: value for key, value in row.items() if key not in taken}
     meta, parser = meta | (given.meta or {}), given.parser or {}
     _check_nesting(meta, parser)
     text, edus = _text_and_edus(row, text_key, given)
@@ -46,7 +49,7 @@ def read_json(source: str, options: ReadOptions) -> Document:
     tokens = tuple(given.tokens or ())
     for name, (before, token) in _named(pairwise([Token(0, 0, 1), *tokens]), "token"):
         _check_order(token, before, name, text)
-    return Document(text, _id(row), edus, tree, tokens, edges, signals, meta, parser)
+    return Document(text, id, edus, tree, tokens, edges, signals, meta, parser)
 
 
 def _parse(source: str) -> Any:
@@ -75,17 +78,23 @@ def _named(items: Iterable[T] | None, noun: str) -> Iterator[tuple[str, T]]:
     return ((f"{noun} {number}", item) for number, item in enumerate(items or (), 1))
 
 
-def _id(row: dict[str, Any]) -> str:
-    if isinstance(id := row.get("id"), float) and id.is_integer():  # also past 2**53, where msgspec refuses
+def _value(row: dict[str, Any], key: str, part: str) -> Any:
+    """The value of the key that the user named for this part of a document."""
+    if key not in row:
+        keys = f", only {listed([quoted(key) for key in row])}" if row else ""
+        raise RstError(f"it has no key {key!r}{keys}; name the one with the {part} with `{part}_field=`")
+    return row[key]
+
+
+def _id(row: dict[str, Any], key: str | None) -> str:
+    id = _value(row, key, "id") if key else row.get("id")
+    if isinstance(id, float) and id.is_integer():  # also past 2**53, where msgspec refuses
         id = int(id)
-    return "" if id is None else str(checked(id, str | int, "id"))
+    return "" if id is None else str(checked(id, str | int, key or "id"))
 
 
 def _text(row: dict[str, Any], key: str) -> str:
-    if key not in row:
-        keys = f", only {listed([quoted(key) for key in row])}" if row else ""
-        raise RstError(f"it has no key {key!r}{keys}; name the one with the text with `text_field=`")
-    text, halves = _SURROGATE.subn("\ufffd", checked(row[key], str | None, key) or "")
+    text, halves = _SURROGATE.subn("\ufffd", checked(_value(row, key, "text"), str | None, key) or "")
     if not text.strip():
         raise RstError(f"its {key!r} is empty: there is no text to work on")
     if halves:
