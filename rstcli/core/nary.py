@@ -38,9 +38,8 @@ class Branch:
 
     @property
     def nucleus(self) -> Child:
-        """The first nucleus, on which the other children depend."""
-        first = self.children[0]
-        return first if first.nucleus else next(child for child in self.children if child.nucleus)
+        """The first nucleus, on which the other children depend. It is searched for at each call."""
+        return next(child for child in self.children if child.nucleus)
 
 
 def binarise(children: Sequence[Child], *, top: bool = False) -> list[Node]:

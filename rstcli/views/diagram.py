@@ -77,11 +77,12 @@ def diagram_of(
 
     units = [unit((0, tree.size))]
     for branch in by_span.values():
+        first_nucleus = branch.nucleus.span
         for span, nucleus, relation in branch.children:
             if nucleus and not branch.multinuclear:
                 units.append(unit(span))
             else:  # the node that attaches this child has its cut on the side towards the first nucleus
-                cut = span[1] if span <= branch.nucleus.span else span[0]
+                cut = span[1] if span <= first_nucleus else span[0]
                 units.append(unit(span, not nucleus, relation, cut))
     units.sort(key=lambda unit: (unit.span[0], -unit.span[1]))
     texts = [one_line(edu.text) for edu in document.edus]

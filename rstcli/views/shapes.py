@@ -20,7 +20,7 @@ OTHER_NUCLEARITY = {"stroke": NUCLEARITY, "stroke_width": 2.6}
 
 PILL, RISE, INSET = 9, 22, 6  # pixels: half the height of a number, an arc's height, the gap beside a line
 TEXT_SIZE, LEADING, LABEL_SIZE = 12.5, 16, 11
-FOLDED_LINES = 3
+FOLDED_LINES, FOLDED_CHARACTERS = 3, 2_000  # more than fill those lines; one long EDU may head many cards
 
 # Helvetica's advance widths in ems, roughly. The reader's font is unknown, so no measure could be exact.
 _ADVANCES = (
@@ -95,7 +95,7 @@ def _edu(placed: Placed, words: str) -> tuple[list[str], float]:
 
 def _folded(placed: Placed, words: str) -> tuple[list[str], float]:
     """A card with the start of the span's head EDU."""
-    lines, top = _lines(placed, words, INSET + 10), placed.y + PILL + 4
+    lines, top = _lines(placed, words[:FOLDED_CHARACTERS], INSET + 10), placed.y + PILL + 4
     if len(lines) > FOLDED_LINES:
         lines[FOLDED_LINES - 1 :] = [lines[FOLDED_LINES - 1] + "…"]
     height = LEADING * (len(lines) + 1) + 10

@@ -1,9 +1,12 @@
+import time
+
 import pytest
+from documents import over
 from drawn import chain, document, ferry, ferry_gold, numbered, random_document
 
 from rstcli.core.errors import RstError
 from rstcli.core.nary import join_roots
-from rstcli.core.tree import Node
+from rstcli.core.tree import Node, Tree
 from rstcli.scoring.pairing import make_pair
 from rstcli.scoring.parseval import matches, node_items
 from rstcli.views.comparison import compare, tally
@@ -81,3 +84,14 @@ def test_marks_are_what_parseval_counts(seed):
 def test_analyses_of_different_texts_are_refused():
     with pytest.raises(RstError, match="the texts differ"):
         compare(ferry(), chain(5, "left"))
+
+
+def test_satellites_cost_the_same_on_either_side_of_their_nucleus():
+    size, seconds = 6000, []
+    before = [Node(edu, edu + 1, size, "SN", "cause", added=edu > 0) for edu in range(size - 1)]
+    after = [Node(0, edu, edu + 1, "NS", "cause", added=edu < size - 1) for edu in range(1, size)]
+    for nodes in (before, after):
+        document, started = over(Tree(nodes)), time.process_time()
+        assert len(diagram_of(document).root.children) == size
+        seconds.append(time.process_time() - started)
+    assert seconds[0] < 4 * seconds[1]
