@@ -5,7 +5,8 @@ import re
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, warn
 
-_UNWRITABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")  # what XML forbids, once white space is gone
+# What a terminal would obey or XML forbids, once white space is gone.
+_UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _NOT_IN_LABEL = re.compile(r"[ (),]")
 
 

@@ -23,7 +23,7 @@ def as_documented(format, text):
     """What docs/formats.md says that the format makes of an EDU's text."""
     if format == "json":
         return text
-    text = re.sub("[\x00-\x1f\uffff]", "\ufffd", " ".join(text.split()))
+    text = re.sub("[\x00-\x1f\x7f-\x9f\uffff]", "\ufffd", " ".join(text.split()))
     if format == "dis":
         return text.replace("_!)", "_ !)").replace("_! )", "_ ! )").replace("<P>", "< P>")
     return text.replace("-LRB-", "(").replace("-RRB-", ")") if format == "brackets" else text

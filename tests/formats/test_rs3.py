@@ -4,6 +4,7 @@ import pytest
 from documents import bracketed, read, round_trip, shape, texts, write
 from lxml import etree
 
+import rstcli
 from rstcli.core.document import SecondaryEdge, Signal
 from rstcli.core.errors import RstError
 
@@ -68,6 +69,13 @@ def test_links_become_a_tree_without_a_warning(units, expected):
         (["1 3 list", "2 3 joint", "multinuc:3"], "(NN:joint 1 2)", "different relations"),
         (["1", "2 1 joint"], "(NS:joint 1 2)", "became a satellite (id 2)"),
         (["1 3 span", "2 3 span", "span:3"], "(NN:span 1 2)", "no relation (id 3)"),
+        (
+            ["1 4 list", "2 4 list", "3 4 cause", "span:4"],
+            "(NS:cause (NN:list 1 2) 3)",
+            "as a multinuc (id 4)",
+        ),
+        (["1 3 contrast", "2 3 contrast", "span:3"], "(NN:contrast 1 2)", "as a multinuc (id 3)"),
+        (["1 4 head", "2 4 body", "3 4 cause", "schema:4"], "(NS:cause (NN:body 1 2) 3)", "schema"),
         (["1", "2 1 cause", "span:3"], "(NS:cause 1 2)", "empty groups were dropped (id 3)"),
         (["1", "2", "3 2 cause"], "1 (NS:cause 2 3)", "2 roots (EDUs 1 and 2-3)"),
     ],
@@ -86,6 +94,8 @@ def test_an_odd_structure_is_repaired_with_a_warning(units, expected, warning):
         ("06_multinuc_as_satellite", "(NS:cause 1 (NN:joint 2 3))", 0),
         ("10_no_multinuc_declared", "(NS:cause 1 2)", 0),
         ("18_several_roots", "(NS:cause 1 2) 3 (NN:joint 4 5)", 1),
+        ("30_schema_title", "(NN:text 1 (NS:cause 2 3))", 1),
+        ("36_nuclei_under_span", "(NN:sequence 1 2)", 1),
         ("empty_segments", "(NS:cause 1 2)", 1),
     ],
 )
@@ -100,6 +110,7 @@ def test_files_that_broke_other_tools(cases, name, expected, warnings):
         (rs3("1", "2 1 cause", "2 1 contrast"), 4, "id 2 is already used on line 3"),
         (rs3("1", "2 1"), 3, "segment 2 has a parent but no relname"),
         (rs3("1", "2 1 span"), 3, "only a group has one"),
+        (rs3("1 3 cause", "2 3 cause", "span:3"), 4, "group 3 has no nucleus"),
         (rs3("1", "tree:2"), 3, "make it span or multinuc"),
         (rs3("1", "2 1 cause").replace("s1", " "), 2, "segment 1 is empty, but segment 2 depends on it"),
         (rs3("1 4 list", "2 4 cause", "3 4 list", "multinuc:4"), 5, "group 4 covers EDUs 1 and 3 but not 2"),
@@ -201,3 +212,36 @@ def test_annotations_that_point_nowhere_are_left_out_with_a_warning():
 def test_control_characters_from_a_pdf_do_not_spoil_the_file():
     document, [heard] = read("rs3", rs3("1").replace("s1", "page\x0cbreak\x02"))
     assert texts(document) == ["page break\ufffd"] and "control characters" in heard
+
+
+@pytest.mark.filterwarnings("ignore:.*an & that starts")
+@pytest.mark.parametrize("text", ["Паром", "Паром & Co"])
+@pytest.mark.parametrize(
+    ("declared", "saved"),
+    [
+        ("koi8-r", "koi8-r"),
+        ("utf-16", "utf-16"),
+        ("utf-16", "utf-8"),
+        ("latin1", "utf-8"),
+        ("utf-8", "utf-16"),
+    ],
+)
+def test_a_declared_encoding_is_followed_unless_it_is_stale(tmp_path, text, declared, saved):
+    source = f'<?xml version="1.0" encoding="{declared}"?>' + rs3("1").replace("s1", text)
+    (tmp_path / "a.rs3").write_bytes(source.encode(saved))
+    assert [document.text for document in rstcli.read(tmp_path)] == [text]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("saved", ["cp1251", "utf-8"])
+def test_rsttools_header_names_the_encoding_unless_it_is_stale(cases, tmp_path, saved):
+    (tmp_path / "a.rs3").write_text((cases / "35_encoding_in_header.rs3").read_text("cp1251"), saved)
+    assert texts(next(rstcli.read(tmp_path))) == ["Паром не вышел,", "потому что был туман."]
+
+
+def test_an_entity_is_refused_in_a_file_that_lxml_would_take(tmp_path):
+    (tmp_path / "a.rs3").write_text(
+        '<!DOCTYPE rst [<!ENTITY a "b">]>' + rs3("1").replace("s1", "&a;"), "utf-16"
+    )
+    with pytest.raises(RstError, match="never expanded"):
+        next(rstcli.read(tmp_path))

@@ -1,7 +1,10 @@
+import csv
+import io
+import time
 from dataclasses import replace
 
 import pytest
-from documents import bracketed, read, records, shape, texts, write
+from documents import bracketed, over, read, records, shape, texts, write
 
 from rstcli.core.document import Signal
 from rstcli.core.errors import RstError
@@ -104,3 +107,44 @@ def test_what_the_columns_cannot_hold_is_said(annotated):
 def test_a_cell_that_cannot_be_read_is_left_out_with_a_warning(cell):
     document, [heard] = read("rsd", ROWS[:-1] + cell)
     assert document.signals == () and "line 2" in heard
+
+
+def test_excels_quotes_are_not_text(cases):
+    document, heard = read("rsd", (cases / "excel.rsd").read_text())
+    assert (texts(document), heard) == (['He said "go",', "because, well, it rained."], [])
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("words", [['" Go "', "now"], ["Go", "now"]])
+def test_rows_survive_a_spreadsheet(quoting, words):
+    document, saved = over(bracketed("(NS:cause 1 2)").tree, words), io.StringIO()
+    rows = [row.split("\t") for row in write("rsd", document)[0].splitlines()]
+    csv.writer(saved, "excel-tab", quoting=quoting).writerows(rows)
+    assert read("rsd", saved.getvalue()) == (document, [])
+
+
+def test_quotes_around_commas_alone_are_removed_with_a_warning():
+    document, [heard] = read("rsd", ROWS.replace('"Go', '"Go, then"').replace("\n", "\r\n"))
+    assert texts(document) == ["Go, then", "# now"] and "spreadsheet" in heard
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "words", [['" Go "', "now"], ['"Go, then,"', "he said, and left"], ['"a ""b"""', "c"]]
+)
+def test_real_quotes_stay(words, ending):
+    document = over(bracketed("(NS:cause 1 2)").tree, words)
+    assert read("rsd", write("rsd", document)[0].replace("\n", ending)) == (document, [])
+
+
+@pytest.mark.parametrize("separator", [",1-9999", "-_;a-b-1-9999"])
+def test_short_ranges_cannot_ask_for_millions_of_tokens(separator):
+    with pytest.raises(RstError, match="too many for its text"):
+        read("rsd", ROWS[:-1] + "a-b-1" + separator * 1000)
+
+
+def test_a_bad_list_of_tokens_costs_no_more_than_its_length():
+    started = time.process_time()
+    document, [heard] = read("rsd", ROWS[:-1] + "a-b-" + "1,2-" * 20_000)
+    assert document.signals == () and "line 2" in heard
+    assert time.process_time() - started < 1

@@ -16,6 +16,7 @@ from rstcli.core.tree import Node, Span, Tree
 from rstcli.formats.plain import listed
 
 SEGMENT, MULTINUC, SATELLITE = "segment", "multinuc", "rst"
+SCHEMA = "schema"  # RSTTool's group of named parts, such as a title and a text
 
 
 @dataclass(slots=True)
@@ -23,7 +24,7 @@ class SegmentOrGroup:
     """One element of the file's body, and the EDUs that it turns out to cover."""
 
     id: str
-    kind: str  # SEGMENT, SPAN or MULTINUC
+    kind: str  # SEGMENT, SPAN, MULTINUC or SCHEMA
     parent: str
     relation: str
     text: str
@@ -103,11 +104,15 @@ class Linker:
             group.core = children[0][0]
             return []
         relations = [child.relation.lower() for _, child in children]
-        names = {SPAN} if group.kind == SPAN else self._multinuclear_names(relations)
+        names = self._span_names(relations) if group.kind == SPAN else self._multinuclear_names(relations)
         nuclei = [
             Child(span, True, child.relation) for span, child in children if child.relation.lower() in names
         ]
-        if group.kind == SPAN and len(nuclei) > 1:
+        if group.kind == SCHEMA:
+            self.repairs["the parts of a schema were read as nuclei"].append(group.id)
+        elif group.kind == SPAN and nuclei and SPAN not in names:
+            self.repairs["a span group over a multinuclear relation was read as a multinuc"].append(group.id)
+        elif group.kind == SPAN and len(nuclei) > 1:
             self.repairs["a span group's several nuclei were kept with no relation"].append(group.id)
         elif group.kind == MULTINUC and len(nuclei) == 1:
             self.repairs["a multinuc with one nucleus was collapsed"].append(group.id)
@@ -137,12 +142,19 @@ class Linker:
             self.units[unit.parent] if unit.parent and unit.relation == SPAN else unit, children
         )
 
+    def _span_names(self, relations: list[str]) -> set[str]:
+        """Which names under a span group mark nuclei: `span`, or else those of a multinuc by mistake."""
+        if SPAN in relations:
+            return {SPAN}
+        shared = {name for name, count in Counter(relations).items() if count > 1} - self.mononuclear
+        return (self.multinuclear.intersection(relations) | shared) & self._multinuclear_names(relations)
+
     def _multinuclear_names(self, relations: list[str]) -> set[str]:
         """Which names under a multinuc mark nuclei. Where the header leaves it open, a shared name does."""
         if len(names := set(relations)) == 1:
             return names
         counts = Counter(relations)
-        certain = names & (self.multinuclear | {SPAN})
+        certain = {name for name in names if name in self.multinuclear or name == SPAN}
         if any(counts[name] > 1 for name in certain):
             return certain
         possible = names - self.mononuclear or names

@@ -8,14 +8,14 @@ from typing import Any
 
 from lxml import etree
 
-from rstcli.core.errors import RstError, warn
-from rstcli.formats.decoding import decode
+from rstcli.core.errors import RstError, UsageError, warn
+from rstcli.formats.decoding import check_encoding, decode
 from rstcli.formats.plain import line_at
 
 Element = Any  # lxml has no types
 
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
-_DECLARED_ENCODING = re.compile(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)")
+_DECLARED_ENCODING = re.compile(rb"<(?:\?xml[^<>]*encoding|encoding\s+name)\s*=\s*[\"']([\w.-]+)")
 _CDATA_OR_BARE_AMPERSAND = re.compile(
     r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)(?P<name>\w+;)?",
     re.DOTALL,
@@ -26,23 +26,25 @@ _POSITION = re.compile(r", line \d+, column \d+$")
 
 def parse_bytes(data: bytes, encoding: str | None) -> Element:
     """lxml follows a byte-order mark or a declaration. What it refuses is decoded and repaired."""
+    # Editors save as UTF-8 without updating the declaration, and other text is hardly ever valid UTF-8.
+    is_utf8 = not data.isascii() and data.decode("utf-8", "ignore").encode() == data
     if not encoding:
         with suppress(RstError):
-            root = _parse(data)
+            root = _parse(data, "utf-8" if is_utf8 else None)
             if not root.getroottree().docinfo.doctype:  # which could declare entities, or excuse unknown ones
                 return root
-    return parse_text(decode(data, encoding or _declared_encoding(data)))
+    return parse_text(decode(data, encoding or ("utf-8" if is_utf8 else _declared_encoding(data))))
 
 
 def _declared_encoding(data: bytes) -> str | None:
-    if not (declared := _DECLARED_ENCODING.match(data)):
+    """What the XML declaration or RSTTool's `<encoding name=…/>` names, if that can be right."""
+    if not (declared := _DECLARED_ENCODING.search(data)):
         return None
     try:
-        name = codecs.lookup(declared[1].decode()).name
-    except LookupError:
+        check_encoding(name := declared[1].decode())
+    except UsageError:
         return None
-    # Editors save a file anew without updating its declaration; one that reads as ASCII is not in UTF-16.
-    return None if name.startswith("utf") else name
+    return None if codecs.lookup(name).name.startswith("utf") else name
 
 
 def parse_text(text: str) -> Element:
@@ -61,9 +63,14 @@ def parse_text(text: str) -> Element:
     return _parse(text.encode("utf-8", "replace"))
 
 
-def _parse(data: bytes) -> Element:
+def _parse(data: bytes, encoding: str | None = None) -> Element:
     parser = etree.XMLParser(
-        resolve_entities=False, load_dtd=False, no_network=True, remove_comments=True, remove_pis=True
+        encoding=encoding,
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
     )
     try:
         root = etree.fromstring(data, parser)

@@ -9,8 +9,9 @@ from rstcli.core.document import Document, SecondaryEdge, Signal, join_edus
 from rstcli.core.errors import RstError, warn
 from rstcli.core.nary import SPAN
 from rstcli.formats.plain import listed, quoted
-from rstcli.formats.rs3.links import MULTINUC, SATELLITE, SEGMENT, Linker, SegmentOrGroup
+from rstcli.formats.rs3.links import MULTINUC, SATELLITE, SCHEMA, SEGMENT, Linker, SegmentOrGroup
 from rstcli.formats.rs3.markup import Element, parse_bytes, parse_text
+from rstcli.formats.signal_tokens import signals_as_read
 
 _TOKENS = re.compile(r"(?:[1-9][0-9]{0,8}(?:[\s,]+|\Z))*")
 
@@ -25,11 +26,13 @@ def read_xml(source: str | bytes, encoding: str | None) -> Document:
         segment.core = place, place + 1
     declared: dict[str, set[str]] = defaultdict(set)
     for relation in root.iterfind("header/relations/rel"):
-        declared[relation.get("name", "").strip().lower()].add(relation.get("type", SATELLITE))
+        kind = relation.get("type", MULTINUC if relation.get(SCHEMA) else SATELLITE)
+        declared[relation.get("name", "").strip().lower()].add(kind)
     tree = Linker(units, declared).tree()
     edges, signals = _annotations(root, units)
     texts = [segment.text for segment in segments]
     document = join_edus([text.strip() for text in texts], _paragraphs(texts))
+    signals = signals_as_read(signals, [edu.text for edu in document.edus])
     return replace(document, tree=tree, secondary_edges=edges, signals=signals)
 
 
@@ -52,7 +55,7 @@ def _unit(element: Element) -> SegmentOrGroup:
         raise RstError(f"a {element.tag} has no id; add one", line)
     if element.tag == SEGMENT:
         kind, text = SEGMENT, "".join(element.itertext()) if len(element) else element.text or ""
-    elif (kind := element.get("type", "")) in (SPAN, MULTINUC):
+    elif (kind := element.get("type", "")) in (SPAN, MULTINUC, SCHEMA):
         text = ""
     else:
         raise RstError(f"group {id} has the type {quoted(kind)}; make it span or multinuc", line)

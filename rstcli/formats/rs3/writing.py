@@ -12,6 +12,7 @@ from rstcli.core.tree import Span
 from rstcli.formats.plain import edu_lines, one_line
 from rstcli.formats.rs3.links import MULTINUC, SATELLITE, SEGMENT
 from rstcli.formats.rs3.markup import Element
+from rstcli.formats.signal_tokens import signals_to_write
 
 _DEFAULT_RELATIONS = {SATELLITE: "elaboration", MULTINUC: "joint"}
 
@@ -98,7 +99,7 @@ def _add_annotations(header: Element, body: Element, units: dict[Span, Element],
             name = one_line(edge.relation)
             etree.SubElement(edges, "secedge", id=id, source=source, target=target, relname=name)
     subtypes: dict[str, set[str]] = defaultdict(set)
-    for signal in document.signals:
+    for signal in signals_to_write(document):
         if source := ids.get((signal.source, signal.target)):
             kind, subtype = one_line(signal.type), one_line(signal.subtype)
             element = etree.SubElement(signals, "signal", source=source, type=kind, subtype=subtype)

@@ -13,24 +13,29 @@ from rstcli.core.dependencies import Heads, headed_spans
 from rstcli.core.document import Document, SecondaryEdge, Signal, tree_of
 from rstcli.core.errors import warn
 from rstcli.core.tree import Span, Tree
-from rstcli.formats.plain import listed
+from rstcli.formats.plain import listed, one_line
+from rstcli.formats.signal_tokens import TokenBudget, signals_as_read, signals_to_write
 
 EMPTY = "_"
-MAX_RUN = 10_000  # tokens in one range, so that a short cell cannot ask for a huge list
+MAX_RUN = 10_000  # tokens in one range
+MAX_MARKER_WORD = 100  # characters; a marker repeats the text's words, and is only there for people to read
 
 _MARKERS = ("dm", "orphan")  # these types have no subtypes, so the marker's own words stand in that place
 _EDGE = re.compile(r"([0-9]+):([^:]+):([0-9]{1,9}):([0-9]{1,9}):(.*)")
 _RUN = r"[1-9][0-9]{0,8}(?:-[1-9][0-9]{0,8})?"
-_SIGNAL = re.compile(rf"([^-]+)-(.+?)-(_|{_RUN}(?:,{_RUN})*)(?:-([^-0-9][^-]*))?")
+# A subtype may be a marker's own words, hyphens and all. It stops at the first list of tokens, because
+# trying again from each hyphen in a bad list would cost the square of its length.
+_SIGNAL = re.compile(rf"([^-]+)-((?:(?!-[0-9]++,).)+?)-(_|{_RUN}(?:,{_RUN})*+)(?:-([^-0-9][^-]*+))?")
 _NAME = re.compile(r"[^\W\d]\w*")
-_RELATION = re.compile(r"[^\s:|\x00-\x1f]+")
-_NOT_IN_MARKER = re.compile(r"[\d;|\x00-\x1f]")
+_RELATION = re.compile(r"[^\s:|]+")
+_NOT_IN_MARKER = re.compile(r"[\d;|\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class Cells(NamedTuple):
-    """The last two columns of a row."""
+    """The columns of a row that its annotations need."""
 
     line: int
+    text: str
     edges: str
     signals: str
 
@@ -38,23 +43,25 @@ class Cells(NamedTuple):
 def read_annotations(
     tree: Tree, rows: list[Cells], places: dict[str, int]
 ) -> tuple[tuple[SecondaryEdge, ...], tuple[Signal, ...]]:
-    spans = headed_spans(tree)
+    spans, texts = headed_spans(tree), [row.text for row in rows]
+    budget = TokenBudget(texts)
     edges: list[SecondaryEdge] = []
     signals: list[Signal] = []
     unread = []
     for own, row in zip(spans, rows, strict=True):
         try:
-            signals += [_read_signal(item, own[-1], None) for item in _items(row.signals, ";")]
+            signals += [_read_signal(item, own[-1], None, budget) for item in _items(row.signals, ";")]
             for item in _items(row.edges, "|"):
                 id, relation, height, target_height, marks = _parts(_EDGE, item)
                 edge = SecondaryEdge(own[int(height)], spans[places[id]][int(target_height)], relation)
                 edges.append(edge)
-                signals += [_read_signal(mark, edge.source, edge.target) for mark in _items(marks, ";")]
+                for mark in _items(marks, ";"):
+                    signals.append(_read_signal(mark, edge.source, edge.target, budget))
         except (ValueError, LookupError):
             unread.append(str(row.line))
     if unread:
         warn(f"secondary edges or signals that make no sense were left out ({listed(unread, 'line')})")
-    return tuple(edges), tuple(signals)
+    return tuple(edges), signals_as_read(signals, texts)
 
 
 def _items(cell: str, separator: str) -> list[str]:
@@ -67,16 +74,14 @@ def _parts(pattern: re.Pattern[str], item: str) -> tuple[str, ...]:
     return match.groups(EMPTY)
 
 
-def _read_signal(item: str, source: Span, target: Span | None) -> Signal:
-    kind, subtype, runs, status = _parts(_SIGNAL, item)
-    tokens: list[int] = []
-    for run in _items(runs, ","):
-        first, _, last = run.partition("-")
-        if not 0 <= int(last or first) - int(first) < MAX_RUN:
-            raise ValueError(run)
-        tokens += range(int(first), int(last or first) + 1)
+def _read_signal(item: str, source: Span, target: Span | None, budget: TokenBudget) -> Signal:
+    kind, subtype, cell, status = _parts(_SIGNAL, item)
+    ends = [run.split("-") for run in _items(cell, ",")]
+    runs = [range(int(run[0]), int(run[-1]) + 1) for run in ends]
+    if not all(0 < len(run) <= MAX_RUN for run in runs):
+        raise ValueError(cell)
     subtype = kind if kind in _MARKERS else subtype
-    return Signal(source, kind, subtype, tuple(tokens), None if status == EMPTY else status, target)
+    return Signal(source, kind, subtype, budget.expand(runs), None if status == EMPTY else status, target)
 
 
 def write_annotations(document: Document, heads: Heads) -> list[str]:
@@ -95,12 +100,10 @@ def write_annotations(document: Document, heads: Heads) -> list[str]:
 
 def _fill(document: Document, edges: list[list[str]], signals: list[list[str]]) -> bool:
     """Add each annotation to its EDU's row, and tell whether all of them fit."""
-    spans, words = headed_spans(tree_of(document)), document.text.split()
+    spans, words = headed_spans(tree_of(document)), " ".join(edu.text for edu in document.edus).split()
     names = {span: (edu, height) for edu, own in enumerate(spans) for height, span in enumerate(own)}
     marks: dict[tuple[Span, Span | None], list[str]] = defaultdict(list)
-    writable = [
-        signal for signal in document.signals if _is_writable(signal.type, signal.subtype, signal.status)
-    ]
+    writable = [s for s in signals_to_write(document) if _is_writable(s.type, s.subtype, s.status)]
     for signal in writable:
         marks[signal.source, signal.target].append(_written(signal, words))
     for row, own in zip(signals, spans, strict=True):
@@ -109,7 +112,8 @@ def _fill(document: Document, edges: list[list[str]], signals: list[list[str]]) 
         if edge.source in names and edge.target in names and _RELATION.fullmatch(edge.relation):
             (source, height), (target, target_height) = names[edge.source], names[edge.target]
             own_marks = ";".join(marks.pop((edge.source, edge.target), ())) or EMPTY
-            edges[source].append(f"{target + 1}:{edge.relation}:{height}:{target_height}:{own_marks}")
+            name = one_line(edge.relation)
+            edges[source].append(f"{target + 1}:{name}:{height}:{target_height}:{own_marks}")
     all_edges = sum(map(len, edges)) == len(document.secondary_edges)
     return all_edges and not marks and len(writable) == len(document.signals)
 
@@ -124,7 +128,7 @@ def _is_writable(kind: str, subtype: str, status: str | None) -> bool:
 def _written(signal: Signal, words: list[str]) -> str:
     subtype = signal.subtype
     if signal.type in _MARKERS:
-        marker = " ".join([words[token - 1] for token in signal.tokens if token <= len(words)])
+        marker = " ".join(words[at - 1][:MAX_MARKER_WORD] for at in signal.tokens if at <= len(words))
         subtype = _NOT_IN_MARKER.sub(EMPTY, marker.lower()).replace("-_", " _") or subtype
     return f"{signal.type}-{subtype}-{_runs(signal.tokens) or EMPTY}-{signal.status or EMPTY}"
 

@@ -10,6 +10,7 @@ from rstcli.core.errors import RstError, warn
 from rstcli.formats.base import ReadOptions, Record, WriteOptions
 from rstcli.formats.plain import edu_lines, one_line, quoted, split_lines
 from rstcli.formats.rsd.annotations import EMPTY, Cells, read_annotations, write_annotations
+from rstcli.formats.rsd.spreadsheets import surely_quoted, unquoted
 
 _HEADER = re.compile(r"#\s*(id|heads)\s*=(.*)")
 _HEADS_FEATURE = re.compile(r"(?:^|\|)heads=(\w+)")
@@ -59,14 +60,16 @@ def split(lines: Iterable[str]) -> Iterator[Record]:
 
 def read(text: str, options: ReadOptions) -> Document:
     header: dict[str, str] = {}
-    rows: dict[int, list[str]] = {}  # by line
+    saved: dict[int, list[str]] = {}  # by line
     for number, line in enumerate(split_lines(text), 1):
         if stated := _HEADER.match(line):
             header[stated[1]] = stated[2].strip()
         elif line.strip()[:1] not in ("", "#"):
-            rows[number] = _columns(line, number)
-    if not rows:
+            saved[number] = line.split("\t")
+    if not saved:
         raise RstError("it has comments but no rows", 1)
+    cleaned = unquoted(list(saved.values()), crlf="\r" in text)
+    rows = {line: _columns(row, line) for line, row in zip(saved, cleaned, strict=True)}
     feature = _HEADS_FEATURE.search(next(iter(rows.values()))[5])
     if (heads := header.get("heads") or (feature[1] if feature else "li")) != "li":
         raise RstError(
@@ -76,15 +79,16 @@ def read(text: str, options: ReadOptions) -> Document:
     tree = from_dependencies([_dependency(columns, places, line) for line, columns in rows.items()])
     if any(columns[6] != "0" and not columns[7].endswith(("_r", "_m")) for columns in rows.values()):
         warn("relations that end in neither _r nor _m were read as satellites")
-    cells = [Cells(line, columns[8], columns[9]) for line, columns in rows.items()]
+    cells = [Cells(line, columns[1], columns[8], columns[9]) for line, columns in rows.items()]
     edges, signals = read_annotations(tree, cells, places)
     document = join_edus([columns[1] for columns in rows.values()])
     return replace(document, id=header.get("id", ""), tree=tree, secondary_edges=edges, signals=signals)
 
 
-def _columns(line: str, number: int) -> list[str]:
-    columns = [column.strip() for column in line.split("\t")]
+def _columns(row: list[str], number: int) -> list[str]:
+    columns = [column.strip() for column in row]
     if len(columns) < 8:
+        line = "\t".join(row)
         raise RstError(f"{quoted(line)} is not an EDU's ten columns with tabs between", number)
     columns += [EMPTY, EMPTY]
     columns[2] = "0" if columns[2] in (EMPTY, "") else columns[2]
@@ -134,10 +138,11 @@ def write_dep(document: Document, options: WriteOptions) -> str:
 def _rows(document: Document, options: WriteOptions, first_features: str) -> str:
     dependencies = to_dependencies(tree_of(document), options.heads)
     annotations = write_annotations(document, options.heads)
+    texts = edu_lines(document)
+    if surely_quoted([("", text) for text in texts]):  # a space tells the reader that the quotes are real
+        texts = [text + " " * text.endswith('"') for text in texts]
     lines = []
-    for edu, (text, (head, name, multinuclear, order)) in enumerate(
-        zip(edu_lines(document), dependencies, strict=True)
-    ):
+    for edu, (text, (head, name, multinuclear, order)) in enumerate(zip(texts, dependencies, strict=True)):
         arc = f"0\t{name}" if head is None else f"{head + 1}\t{one_line(name)}_{'m' if multinuclear else 'r'}"
         features = EMPTY if edu else first_features
         lines.append(f"{edu + 1}\t{text}\t{order}\t_\t_\t{features}\t{arc}\t{annotations[edu]}\n")

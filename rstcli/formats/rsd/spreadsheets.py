@@ -1,0 +1,27 @@
+"""Telling the quotes that a spreadsheet puts around a cell from those of the text."""
+
+import re
+from collections.abc import Sequence
+
+from rstcli.core.errors import warn
+
+_QUOTED = re.compile(r'"(?:[^"]|"")++"')
+
+
+def surely_quoted(rows: Sequence[Sequence[str]]) -> bool:
+    """A spreadsheet quotes every cell that has a quote, and doubles that one; or it quotes all words."""
+    cells = [(column, cell) for row in rows for column, cell in enumerate(row) if '"' in cell]
+    return all(_QUOTED.fullmatch(cell) for _, cell in cells) and any(
+        column != 1 or '"' in cell[1:-1] for column, cell in cells
+    )
+
+
+def unquoted(rows: list[list[str]], crlf: bool) -> list[list[str]]:
+    """The rows as they were before a spreadsheet saved them, if one did."""
+    if not surely_quoted(rows):
+        # Excel also quotes a cell for its commas. In a file with no other quotes, that is all the evidence.
+        cells = [cell for row in rows for cell in row if '"' in cell or "," in cell]
+        if not (crlf and cells and all("," in cell and _QUOTED.fullmatch(cell) for cell in cells)):
+            return rows
+        warn("the quotes around each cell with a comma were taken for a spreadsheet's, and removed")
+    return [[cell[1:-1].replace('""', '"') if '"' in cell else cell for cell in row] for row in rows]
