@@ -39,7 +39,7 @@ def encoding_of(head: bytes) -> str:
     for magic, what in _NOT_TEXT.items():
         if head.startswith(magic):
             raise RstError(f"it is {what}")
-    # chardet is kept from 8-bit text, since it takes "BMW said" for a bitmap and colour codes for binary data.
+    # chardet is kept from 8-bit text, since it takes "BMW said" for a bitmap and colour codes for binary.
     controls = len(_CONTROL.findall(head))
     is_narrow = controls <= len(head) / 50 or (controls <= 8 and b"\0" not in head)
     if is_narrow and not head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
