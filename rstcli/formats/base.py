@@ -2,13 +2,21 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document
+from rstcli.core.errors import RstError
 
 ANNOTATIONS = frozenset({"secondary edges", "signals"})  # what a document may have beside its tree
 MAX_BYTES = 256 * 2**20  # of one document as it is stored, once decompressed
+OVERLONG = "\ud800over\ud800"  # stands in for a line past the limit; no file decodes to it
+
+
+def too_large(max_bytes: int, line: int | None = None) -> RstError:
+    return RstError(
+        f"it is over the limit of {max_bytes:,} bytes for one document; split it, or raise `max_bytes=`", line
+    )
 
 
 @dataclass(frozen=True)
@@ -47,3 +55,20 @@ class Format:
     keeps: frozenset[str] = frozenset()  # of ANNOTATIONS; dropping one gets a warning
     # For a format that knows its own encoding: a file then comes here, undecoded, and not to `read`.
     read_bytes: Callable[[bytes, ReadOptions], Document] | None = None
+    # In place of `split`, for a table: in lines of text, or in a binary file. A bad row gives its error.
+    split_rows: Callable[[Iterable[str], ReadOptions], Iterator[Record | RstError]] | None = None
+    split_file: Callable[[IO[bytes], ReadOptions], Iterator[Record | RstError]] | None = None
+
+    @property
+    def is_table(self) -> bool:
+        return bool(self.split_rows or self.split_file)
+
+    @property
+    def has_records(self) -> bool:
+        """Whether a file that is read may hold several documents."""
+        return bool(self.split or self.is_table)
+
+    def records(self, lines: Iterable[str], options: ReadOptions) -> Iterator[Record | RstError]:
+        if self.split_rows:
+            return self.split_rows(lines, options)
+        return self.split(lines) if self.split else iter([Record(1, "".join(lines))])

@@ -10,8 +10,9 @@ HEAD_BYTES = 65_536  # enough to tell a file's encoding and format
 _WIDE = ("utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _NOT_TEXT = {
     b"%PDF-": "a PDF; extract its text first, for example with pdftotext",
-    b"PK\x03\x04": "a Word file or another ZIP archive; save it as plain text, or unpack it",
+    b"PK\x03\x04": 'a ZIP archive; unpack it or, if it is a Word file, add `format="docx"`',
     b"\xd0\xcf\x11\xe0": "a Word or other Office file; save it as plain text",
+    b"PAR1\x15": 'a Parquet file; add `format="parquet"`',
     b"{\\rtf": "an RTF file; save it as plain text",
 }
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
@@ -28,17 +29,19 @@ def check_encoding(name: str) -> None:
 def decode(data: bytes, encoding: str | None = None) -> str:
     """The text of a whole file, without its byte-order mark."""
     try:
-        text = data.decode(encoding or encoding_of(data[:HEAD_BYTES]), "surrogateescape")
+        text = data.decode(encoding_of(data[:HEAD_BYTES], encoding), "surrogateescape")
     except UnicodeError:
         raise RstError("it breaks its own encoding; name the right one with `encoding=`") from None
     return mend(text.removeprefix("\ufeff"), encoding)
 
 
-def encoding_of(head: bytes) -> str:
+def encoding_of(head: bytes, stated: str | None) -> str:
     """The encoding of a file that begins so. Windows-1252 passes for UTF-8, and is left to `mend`."""
     for magic, what in _NOT_TEXT.items():
         if head.startswith(magic):
             raise RstError(f"it is {what}")
+    if stated:
+        return stated
     # chardet is kept from 8-bit text, since it takes "BMW said" for a bitmap and colour codes for binary.
     controls = len(_CONTROL.findall(head))
     is_narrow = controls <= len(head) / 50 or (controls <= 8 and b"\0" not in head)

@@ -4,26 +4,27 @@ from pathlib import PurePath
 
 from rstcli.core.document import Document
 from rstcli.core.errors import UsageError, warn
-from rstcli.formats import brackets, conllu, dis, edus, json, rs3, rsd, text, tree
+from rstcli.formats import brackets, conllu, dis, edus, json, rs3, rsd, tables, text, tree
 from rstcli.formats.base import Format, WriteOptions
 
-FORMATS = {
-    format.name: format
-    for format in (
-        text.TEXT,
-        edus.EDUS,
-        json.JSON,
-        brackets.BRACKETS,
-        dis.DIS,
-        rs3.RS3,
-        rs3.RS4,
-        rsd.RSD,
-        rsd.DEP,
-        conllu.CONLLU,
-        tree.TREE,
-    )
-}
-READABLE = [name for name, format in FORMATS.items() if format.read]
+# A folder yields the files of these unasked, and an id loses their suffixes.
+OWN = (
+    text.TEXT,
+    edus.EDUS,
+    json.JSON,
+    brackets.BRACKETS,
+    dis.DIS,
+    rs3.RS3,
+    rs3.RS4,
+    rsd.RSD,
+    rsd.DEP,
+    conllu.CONLLU,
+    tree.TREE,
+)
+# These are only read. They often lie beside a corpus without being part of it.
+IMPORTED = (tables.CSV, tables.TSV, tables.PARQUET)
+FORMATS = {format.name: format for format in (*OWN, *IMPORTED)}
+READABLE = [name for name, format in FORMATS.items() if format.read or format.read_bytes]
 WRITABLE = [name for name, format in FORMATS.items() if format.write]
 BY_SUFFIX = {suffix: format for format in FORMATS.values() for suffix in format.suffixes}
 

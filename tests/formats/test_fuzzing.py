@@ -1,9 +1,11 @@
 """Whatever is done to a file, a reader gives a sound document or the project's own one-line error."""
 
+import gzip
 import io
 import random
 import re
 
+import pyarrow.parquet
 import pytest
 from documents import TREE_FORMATS, read, write
 
@@ -11,6 +13,7 @@ from rstcli.core.errors import RstError, listening
 from rstcli.corpus.sources import Source, read_source
 from rstcli.formats.base import ReadOptions
 
+SAMPLES = {"conllu": "../formats/pipe.conllu", "csv": "reviews.csv"}
 PIECES = [*b'()[]{}<>&"\\\t\n\r_-:;,|=# 0129\x00\xff']
 WORDS = [
     b"null",
@@ -41,13 +44,25 @@ def mutated(data, chance):
     return data[: chance.randrange(len(data) + 1)] if chance.random() < 0.05 else data
 
 
-@pytest.mark.parametrize("format", ["json", "brackets", "dis", "rs4", "dep", "rsd", "conllu", "edus"])
-def test_a_mutated_file_gives_a_document_or_one_line(format, cases, monkeypatch):
-    if format == "conllu":
-        sample = (cases.parent / "formats" / "pipe.conllu").read_bytes()
-    else:
-        sample = write(format, read("rs4", (cases / "17_secondary_edge.rs4").read_text())[0])[0].encode()
-        sample = re.sub(rb'.*<rel name="\w+-.*\n', b"", sample)
+def sample_of(format, cases):
+    if format == "parquet":
+        pyarrow.parquet.write_table(
+            pyarrow.table({"id": [1, 2], "text": ["Go.", "Stay."]}), file := io.BytesIO()
+        )
+        return file.getvalue()
+    if format in SAMPLES:
+        return (cases / SAMPLES[format]).read_bytes()
+    sample = write(format, read("rs4", (cases / "17_secondary_edge.rs4").read_text())[0])[0].encode()
+    return re.sub(rb'.*<rel name="\w+-.*\n', b"", sample)
+
+
+@pytest.mark.parametrize(
+    "kind", ["json", "json.gz", "brackets", "dis", "rs4", "dep", "rsd", "edus", "parquet", *SAMPLES]
+)
+def test_a_mutated_file_gives_a_document_or_one_line(kind, cases, monkeypatch):
+    format, _, compression = kind.partition(".")
+    sample = sample_of(format, cases)
+    sample = gzip.compress(sample, mtime=0) if compression else sample
     chance, outcomes = random.Random(1), set()
     for _ in range(300):
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(mutated(sample, chance))))
