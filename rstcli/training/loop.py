@@ -136,10 +136,10 @@ class Loop:
 def _precision(device: str, bfloat16: bool | None) -> Iterator[None]:
     """A device without bfloat16 would emulate it, more slowly than it runs float32."""
     if device == "cuda":
-        half, attention = bfloat16 is not False and torch.cuda.is_bf16_supported(False), nullcontext()
+        half = bfloat16 is not False and torch.cuda.is_bf16_supported(False)
     else:
         half = bool(bfloat16) and torch.cpu._is_avx512_bf16_supported()
-        # On a CPU, the fused attention's gradient is slow in bfloat16.
-        attention = sdpa_kernel(SDPBackend.MATH) if half else nullcontext()
+    # On a CPU, the fused attention's gradient is slow in bfloat16.
+    attention = sdpa_kernel(SDPBackend.MATH) if half and device == "cpu" else nullcontext()
     with attention, torch.autocast(device, torch.bfloat16, enabled=half, cache_enabled=False):
         yield

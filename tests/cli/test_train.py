@@ -67,7 +67,14 @@ def test_the_folder_parses_at_once_and_its_scores_are_those_of_rst_eval(rst, hom
     assert 10 < stated["full"]["top-down"] == round(scores["parseval"]["full"], 1)
     assert stated["segmentation"] == round(scores["segmentation"], 1)
     assert f"| {stated['full']['top-down']} |" in (model / "README.md").read_text()
-    names = {"config.json", "weights.safetensors", "tokenizer.json", "README.md", "training.json"}
+    names = {
+        "config.json",
+        "digests.json",
+        "weights.safetensors",
+        "tokenizer.json",
+        "README.md",
+        "training.json",
+    }
     assert {path.name for path in model.iterdir()} == names
 
 

@@ -85,11 +85,12 @@ def _label(job: Job, texts: list[str]) -> Iterator[Shard]:
     labels, names = folders[0].config.labels, [folder.config.name for folder in folders]
     _check_labels(job, labels)
     fingerprints = [folder.fingerprint() for folder in folders]
+    older_fingerprints = [folder.fingerprint_of_version_1() for folder in folders]
     teacher = cache(partial(load_model, folders, job.device, torch.get_num_threads()))
     at_once = 1 if job.device == "cpu" else 32
     for number, first in enumerate(range(0, len(texts), TEXTS_IN_SHARD)):
         path, own = job.out / FOLDER / f"{number:05}{SUFFIX}", texts[first : first + TEXTS_IN_SHARD]
-        source = hashlib.sha256(ascii((fingerprints, own)).encode()).hexdigest()
+        source = _source(fingerprints, own)
         if not path.exists():
             examples = []
             for done in range(0, len(own), at_once):
@@ -97,10 +98,14 @@ def _label(job: Job, texts: list[str]) -> Iterator[Shard]:
                 examples += label_texts(teacher(), own[done : done + at_once])
             write_shard(path, examples, labels, names, source)
         shard = Shard(path)
-        if shard.source != source:
+        if shard.source not in (source, _source(older_fingerprints, own)):
             raise UsageError(f"{path} was made from other text or teachers; give those, or another --out")
         yield shard
     job.watcher.progress("Labelling", len(texts), len(texts))
+
+
+def _source(fingerprints: list[str], texts: list[str]) -> str:
+    return hashlib.sha256(ascii((fingerprints, texts)).encode()).hexdigest()
 
 
 def label_texts(teacher: Model, texts: Sequence[str]) -> list[Example]:

@@ -75,13 +75,13 @@ def from_model(name: str, wanted: Network) -> StartingPoint:
 
 
 def from_encoder(wanted: Network, heads: str | None = None) -> StartingPoint:
-    assert wanted.encoder
     donor = find_joint(heads, "the model that gives its heads") if heads else None
     if donor:
         size = JointSettings.of(donor).size
         if wanted.size not in (None, size):
             raise UsageError(f"network.size is {wanted.size}, but {size} in {heads}; remove the key")
         wanted = replace(wanted, size=size)
+    assert wanted.encoder
     name, revision = _split_name(wanted.encoder)
     folder = fetch_encoder(name, revision)
     if missing := [file for file in (CONFIG, ENCODER_WEIGHTS, TOKENIZER) if not (folder / file).is_file()]:

@@ -66,7 +66,7 @@ class JointTask:
         _check_mixture(settings.batch, bool(shards))
         self.teachers = sorted({name for shard in shards for name in shard.teachers})
         self.labels = tuple(sorted(set(own_labels).union(*(shard.labels for shard in shards))))
-        teacher = hinter and Teacher(hinter, job.device)
+        teacher = Teacher(hinter, job.device) if hinter else None
         self.pool = Pool(job.corpus, shards, self.labels, settings.batch, settings.variants, teacher)
         self.steps_per_epoch = math.ceil(len(self.pool) / settings.batch.documents)
 
@@ -74,7 +74,7 @@ class JointTask:
             take_heads(self.network, start.heads, self._bridge_to(Teacher(start.heads, job.device)))
         relabel_network(self.network, first_labels, own_labels)
         relabel_network(self.network, own_labels, self.labels)
-        self.bridge = teacher and self._bridge_to(teacher)
+        self.bridge = self._bridge_to(teacher) if teacher else None
         self.network.add_module("bridge", self.bridge)  # so that it is trained, and is in checkpoints
         _place(self.network, job.device)
         self.optimisers = [_optimiser(self.network, settings.optimiser)]
@@ -95,7 +95,7 @@ class JointTask:
     def config(self) -> ModelConfig:
         network = asdict(self.start.settings)
         if not self.start.init:
-            licence = self.start.heads and self.start.heads.config.licence
+            licence = self.start.heads.config.licence if self.start.heads else None
             return ModelConfig("", "joint", self.labels, network, licence=licence)
         old, trees = self.start.init.config, self.job.corpus.train
         foreign = 2 * sum(seems_foreign(document.text) for document in trees) > len(trees)

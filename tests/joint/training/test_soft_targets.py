@@ -1,17 +1,19 @@
+import hashlib
+
 import numpy as np
 import pytest
 from tiny import STORED, TREES
 
 from rstcli.core.errors import RstError
 from rstcli.joint.training.examples import candidates
-from rstcli.joint.training.labelling import label_texts, pieces
+from rstcli.joint.training.labelling import label_texts, pieces, soft_targets
 from rstcli.joint.training.pool import Pool
 from rstcli.joint.training.settings import Batch, Variants
 from rstcli.joint.training.soft_targets import Shard, write_shard
 from rstcli.store.finding import find_model
 from rstcli.store.loading import load_model
 from rstcli.training.corpus import Corpus
-from rstcli.training.task import Moment
+from rstcli.training.task import Job, Moment
 
 SAMPLE = STORED / "version-1.soft.safetensors"
 
@@ -21,6 +23,20 @@ def test_soft_targets_of_version_1_still_read_into_a_wider_inventory():
     assert example.words == ["Zoë", "said", "it", "fell", "."]
     assert (example.nodes.tolist(), example.marks.tolist()) == ([[0, 1, 2]], [2, 0, 1, 0, 0])
     assert example.label_targets.tolist() == [[0, 0.25, 0.75]]
+
+
+def test_a_run_of_the_first_release_resumes_with_its_soft_targets_but_not_with_other_text(tmp_path):
+    fast, text = find_model("fast"), tmp_path / "text.txt"
+    source = hashlib.sha256(ascii(([fast.fingerprint_of_version_1()], ["It fell."])).encode()).hexdigest()
+    example = Shard(SAMPLE).example(0, Shard(SAMPLE).labels)
+    (tmp_path / "out/soft-targets").mkdir(parents=True)
+    write_shard(tmp_path / "out/soft-targets/00000.soft.safetensors", [example], ["a", "b"], ["old"], source)
+    job = Job(Corpus([]), tmp_path / "out", "cpu", [str(text)], ["fast"])
+    text.write_text("It fell.")
+    assert [shard.teachers for shard in soft_targets(job)] == [["old"]]
+    text.write_text("It rose.")
+    with pytest.raises(RstError, match="made from other text"):
+        soft_targets(job)
 
 
 def test_a_damaged_file_is_named(tmp_path):
