@@ -1,6 +1,8 @@
 """Fit a bundled model's calibrators on GUM dev, and write them with its dev scores into its config.
 
-python benchmarks/calibrate.py --gum GUM --model fast
+python benchmarks/calibrate.py --gum GUM --markdown dev.jsonl --model fast
+
+Plain GUM has hardly any headings or lists, so the calibrators learn of those from the same trees as Markdown.
 """
 
 import argparse
@@ -9,7 +11,10 @@ from pathlib import Path
 
 from accuracy import ALGORITHMS, gold_documents
 
-from rstcli.store.folder import BUNDLED_NAMES, find_model, write_config
+import rstcli
+from rstcli.layout.outline import find_blocks
+from rstcli.store.finding import find_model
+from rstcli.store.folder import BUNDLED_NAMES, write_config
 from rstcli.store.loading import load_model
 from rstcli.training.calibration import fit_calibrators
 from rstcli.training.dev import try_model
@@ -18,16 +23,20 @@ from rstcli.training.dev import try_model
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     options.add_argument("--gum", type=Path, required=True, help="a checkout of GUM v11")
+    options.add_argument("--markdown", type=Path, required=True, help="GUM dev as Markdown, with its trees")
     options.add_argument("--model", choices=BUNDLED_NAMES, required=True)
     arguments = options.parse_args()
     folder, dev = find_model(arguments.model), gold_documents(arguments.gum, "dev")
-    trials = try_model(load_model([folder], "cpu", None), dev, ALGORITHMS, ["plain text", "given EDUs"])
+    model = load_model([folder], "cpu", None)
+    trials = try_model(model, dev, ALGORITHMS, ["plain text", "given EDUs"])
     plain = {trial.algo: trial.figures() for trial in trials if trial.input == "plain text"}
     scores = {
         "on": "GUM v11 dev, plain text, coarse relations",
         "segmentation": float(plain["easy-first"]["Seg"]),
         "full": {algo: float(figures["Full"]) for algo, figures in plain.items()},
     }
+    structured = [document for document in rstcli.read(arguments.markdown) if find_blocks(document.text)]
+    trials += try_model(model, structured, ALGORITHMS, ["plain text"])
     write_config(folder.path, replace(folder.config, scores=scores, calibrators=fit_calibrators(trials)))
 
 

@@ -1,20 +1,28 @@
-"""How a model fares on GUM dev when the text looks like a speech transcript, or is in capitals.
+"""How a model fares on GUM dev as Markdown, as a speech transcript and in capitals.
 
-python benchmarks/damage.py --gum gum [--model DIR]
+python benchmarks/damage.py --gum GUM [--markdown dev.jsonl] [--model DIR]
 """
 
 import argparse
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from accuracy import gold_documents
+from accuracy import ALGORITHMS, gold_documents
 from predictions import print_table
 
-from rstcli import Document, Parser
+import rstcli
+from rstcli import Document
 from rstcli.core.document import join_edus
 from rstcli.joint.training.variants import PUNCTUATION
+from rstcli.layout.passage import Passage, read_passage
+from rstcli.parsing.analysis import Analysis
+from rstcli.parsing.protocols import Model, Reading
+from rstcli.store.finding import find_model
+from rstcli.store.loading import load_model
 from rstcli.training.dev import Trial
+
+STRUCTURES = ("auto", "none")
 
 
 def as_transcript(text: str) -> str:
@@ -36,22 +44,50 @@ def in_capitals(document: Document) -> Document:
     return replace(document, text=text, edus=edus)
 
 
+@dataclass(frozen=True)
+class Encoded:
+    """A model that has read one document already. Structure changes nothing that the encoder sees."""
+
+    labels: Sequence[str]
+    reading: Reading
+
+    def read(self, passages: Sequence[Passage]) -> Reading:
+        return self.reading
+
+
+def score(model: Model, gold: list[Document]) -> list[str]:
+    """Segmentation, then Full for each algorithm with the text's structure and without."""
+    trials = {
+        (structure, algo): Trial(algo, "plain text", gold, [], [])
+        for structure in STRUCTURES
+        for algo in ALGORITHMS
+    }
+    for document in gold:
+        passages = {name: read_passage(Document(document.text), structure=name) for name in STRUCTURES}
+        encoded = Encoded(model.labels, model.read([passages["auto"]]))
+        analyses = {name: Analysis(encoded, [passage]) for name, passage in passages.items()}
+        for (structure, algo), trial in trials.items():
+            trial.parsed.extend(analyses[structure].documents(analyses[structure].decode(algo)))
+    figures = [trial.figures() for trial in trials.values()]
+    return [figures[0]["Seg"], *(each["Full"] for each in figures)]
+
+
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     options.add_argument("--gum", type=Path, required=True, help="a checkout of GUM v11")
+    options.add_argument("--markdown", type=Path, help="GUM dev as Markdown, with its trees")
     options.add_argument("--model", default="fast")
     arguments = options.parse_args()
     dev = gold_documents(arguments.gum, "dev")
     versions = {
         "As written": dev,
+        **({"As Markdown": list(rstcli.read(arguments.markdown))} if arguments.markdown else {}),
         "Lower case, no punctuation": [damaged(document, as_transcript) for document in dev],
         "Capitals": list(map(in_capitals, dev)),
     }
-    parser, rows = Parser.load(arguments.model), dict[str, list[str]]()
-    for name, gold in versions.items():
-        parsed = list(parser.parse_many(document.text for document in gold))
-        rows[name] = list(Trial("easy-first", "plain text", gold, parsed, []).figures().values())
-    print_table(["Text", "Seg", "S", "N", "R", "Full"], rows)
+    model = load_model([find_model(arguments.model)], "cpu", None)
+    columns = [f"Full, {algo}, structure {structure}" for structure in STRUCTURES for algo in ALGORITHMS]
+    print_table(["Text", "Seg", *columns], {name: score(model, gold) for name, gold in versions.items()})
 
 
 if __name__ == "__main__":

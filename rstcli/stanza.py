@@ -16,14 +16,16 @@ stanza.Document.add_property("rst", default=None)
 
 @register_processor("rst")
 class _RstProcessor(Processor):  # type: ignore[misc]
-    """Takes the pipeline options `rst_model`, `rst_algo`, `rst_granularity` and `rst_paragraphs`."""
+    """Its options are `rst_model`, `rst_algo`, `rst_granularity`, `rst_paragraphs` and `rst_structure`."""
 
     REQUIRES_DEFAULT = frozenset({"tokenize"})
     PROVIDES_DEFAULT = frozenset({"rst"})
 
     def __init__(self, config: dict[str, Any], pipeline: Any, device: Any) -> None:
         super().__init__(config, pipeline, device)
-        self._options = {key: config[key] for key in ("algo", "granularity", "paragraphs") if key in config}
+        self._options = {
+            key: config[key] for key in ("algo", "granularity", "paragraphs", "structure") if key in config
+        }
         kind: Any = str(device).partition(":")[0]
         self._parser = Parser.load(config.get("model", "fast"), kind if kind in ("cuda", "mps") else "cpu")
 

@@ -13,7 +13,15 @@ from rstcli.cli.options import INPUT
 from rstcli.cli.progress import progress_bar
 from rstcli.cli.report import Report
 from rstcli.core.errors import RstError
-from rstcli.core.options import MAX_WORDS, Algorithm, Device, Granularity, ParagraphMode, ParseOptions
+from rstcli.core.options import (
+    MAX_WORDS,
+    Algorithm,
+    Device,
+    Granularity,
+    ParagraphMode,
+    ParseOptions,
+    StructureMode,
+)
 from rstcli.corpus.inputs import Inputs
 from rstcli.corpus.sources import Item
 from rstcli.corpus.targets import on_terminal
@@ -32,6 +40,10 @@ Levels = Annotated[
         help="For top-down: split straight to EDUs, by way of sentences (the default), or of paragraphs too.",
         rich_help_panel=PARSING,
     ),
+]
+Structure = Annotated[
+    StructureMode,
+    Option(help="Whether sections, lists and items must be subtrees.", rich_help_panel=PARSING),
 ]
 Resegment = Annotated[
     bool, Option("--resegment", help="Ignore the input's own EDUs.", rich_help_panel=PARSING)
@@ -113,10 +125,17 @@ class Segmenting:
 class Parsing(Segmenting):
     algo: Algo = None
     granularity: Levels = None
+    structure: Structure = "auto"
 
     @property
     def options(self) -> ParseOptions:
-        return replace(super().options, algo=self.algo, granularity=self.granularity, goal="tree")
+        return replace(
+            super().options,
+            algo=self.algo,
+            granularity=self.granularity,
+            structure=self.structure,
+            goal="tree",
+        )
 
     def with_trees(self, inputs: Inputs, report: Report, output: str | None) -> Iterator[Item]:
         """Each good document with its own tree, or else a parsed one. The parser loads at the first need."""

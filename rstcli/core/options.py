@@ -8,6 +8,7 @@ from rstcli.core.errors import UsageError
 Algorithm = Literal["easy-first", "top-down"]
 Granularity = Literal["d2e", "d2s2e", "d2p2s2e"]
 ParagraphMode = Literal["auto", "blank", "line", "none"]
+StructureMode = Literal["auto", "none"]
 Device = Literal["auto", "cpu", "cuda", "mps"]
 
 MAX_WORDS = 2_000_000
@@ -20,12 +21,14 @@ class ParseOptions:
     paragraphs: ParagraphMode = "auto"
     resegment: bool = False
     max_words: int = MAX_WORDS
+    structure: StructureMode = "auto"
     goal: Literal["edus", "tree", "any tree"] = "tree"  # for the last, a document that has a tree keeps it
 
     def __post_init__(self) -> None:
         check_choice("algo", self.algo or "easy-first", Algorithm)
         check_choice("granularity", self.granularity or "d2s2e", Granularity)
         check_choice("paragraphs", self.paragraphs, ParagraphMode)
+        check_choice("structure", self.structure, StructureMode)
 
 
 def check_choice(name: str, value: object, choices: object) -> None:

@@ -2,10 +2,11 @@
 
 from rstcli.core.document import Document
 from rstcli.formats.base import Format, ReadOptions, WriteOptions
+from rstcli.layout.front_matter import with_front_matter
 
 
 def read(text: str, options: ReadOptions) -> Document:
-    return Document(text)
+    return with_front_matter(Document(text))
 
 
 def write(document: Document, options: WriteOptions) -> str:

@@ -1,122 +1,89 @@
-"""The shape of a text's lines: where paragraphs start, and which lines open with a marker."""
+"""The shape of a text's lines: what kind each is, and where paragraphs start."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
 from rstcli.core.options import ParagraphMode
+from rstcli.layout.blocks import OPAQUE, Block
+from rstcli.layout.sentences import ends_sentence
 
-_LINE = re.compile(r"([^\n\r\v\f\x85\u2028\u2029]*)(\r\r?\n|.|\Z)", re.DOTALL)
-_QUOTE = re.compile(r"[\s\u200b\ufeff]*(?:>{1,9}(?:\s+|$))*")
-_HEADING = re.compile(r"#{1,6}\s+(?=\S)")
-_ITEM = re.compile(
-    r"(?:[-*+–]\s+(?:\[[ xX]\]\s+)?|[•◦▪▫‣⁃●○■·\uf0b7]\s*"
-    r"|(?P<ordinal>\d{1,3}|[a-z]|[ivx]{2,4})[.)]\s+|\((?P<bracketed>\d{1,3}|[a-z])\)\s+)(?=\S)"
-)
-_RULE = re.compile(r"(?:[-=*_]\s*){3,}+$|(?:```|~~~)[\w+-]*$|\[[^\]]{1,99}\]:\s+(?:<|https?://|[./#])\S*$")
-_SPEAKER = re.compile(
-    r"(?:[\[(]?\d[\d:/.,\s-]{3,24}(?:[APap][Mm])?[\])]?\s*)?(?:<\S{1,30}>|(?:[\w.@'-]+ ?){1,3}+:)\s"
-)
-_SENTENCE_END = re.compile(r"[.!?:…][\"'”’)\]*_]{0,3}$")
-_ROMAN = [
-    tens + ones
-    for tens in ("", "x")
-    for ones in ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x")
-]
+LINE = re.compile(r"([^\n\r\v\f\x85\u2028\u2029]*)(\r\r?\n|.|\Z)", re.DOTALL)
+_QUOTE = re.compile(r"[\s\u200b\ufeff]*+(?:>{1,9}(?:\s+|$))*+")
+_QUOTE_MARK = re.compile(r">\s?|[\u200b\ufeff]")
+_HASHES = re.compile(r"#{1,6}\s+")
+_RULE = re.compile(r"(?:[-=*_~]\s*){3,}+$|\[[^\]]{1,99}\]:\s+(?:<|https?://|[./#])\S*(?:\s+\"[^\"]*\")?$")
 _WRAP_WIDTHS = range(24, 201)
 
 
 @dataclass(slots=True)
 class Line:
+    """A line that is not blank. A rule is all marker, and an opaque block is one line; neither has `text`."""
+
     start: int  # of its first character that is not a space
-    body: int  # where its markers end
+    body: int  # where the markers of quotes and headings end
     end: int
     text: str  # from `body` to `end`
+    indent: int
     width: int  # with the indent
     after_blank: bool
-    kind: Literal["prose", "heading", "item", "message", "rule"] = "prose"  # a rule is all marker
+    kind: Literal["prose", "heading", "item", "message", "rule", "opaque"] = "prose"
+
+    @property
+    def ends_sentence(self) -> bool:
+        bare = self.text.rstrip("*_")
+        return bare.endswith(":") or ends_sentence(bare)
 
 
-def read_lines(text: str) -> list[Line]:
-    """The lines that are not blank."""
-    blocks: list[list[Line]] = []
+def read_lines(text: str, blocks: Sequence[Block]) -> list[Line]:
+    """The lines, with the kinds that these blocks give them. Of blocks that start together, the last does."""
+    starting = {block.start: block for block in blocks}
+    lines: list[Line] = []
     for line in _bare_lines(text):
-        if line.after_blank:
-            blocks.append([])
-        blocks[-1].append(line)
-    for block in blocks:
-        _classify(block)
-    return [line for block in blocks for line in block]
+        if lines and line.start < lines[-1].end:
+            continue
+        block = starting.get(line.start)
+        if block and block.kind in OPAQUE:
+            line.kind, line.body, line.end, line.text = "opaque", line.start, block.end, ""
+        elif not line.text or _RULE.match(line.text):
+            line.kind, line.body, line.text = "rule", line.end, ""
+        elif block and block.kind == "heading":
+            width = hashes.end() if (hashes := _HASHES.match(line.text)) else 0
+            line.kind, line.body, line.text = "heading", line.body + width, line.text[width:]
+        elif block:
+            line.kind = "item"
+        lines.append(line)
+    return lines
 
 
 def _bare_lines(text: str) -> Iterator[Line]:
     after_blank = True
-    for match in _LINE.finditer(text):
+    for match in LINE.finditer(text):
         content, at = match[1].rstrip(), match.start()
         if content:
             quote = _QUOTE.match(content)
             body = quote.end() if quote else 0
-            start = at + len(content) - len(content.lstrip())
-            yield Line(start, at + body, at + len(content), content[body:], len(content), after_blank)
+            start, end = at + len(content) - len(content.lstrip()), at + len(content)
+            indent = len(_QUOTE_MARK.sub("", content[:body]).expandtabs(4))
+            yield Line(start, at + body, end, content[body:], indent, len(content), after_blank)
         if content or "\f" not in text[max(at - 1, 0) : at + 1]:  # a page may break in mid-sentence
             after_blank = not content or match[2] == "\u2029"
 
 
-def _classify(block: list[Line]) -> None:
-    items = _list_markers(block)
-    speakers = [bool(_SPEAKER.match(line.text)) for line in block]
-    is_chat = sum(speakers) > max(1, len(block) / 3)
-    for line, item, speaker in zip(block, items, speakers, strict=True):
-        if not line.text or _RULE.match(line.text):
-            line.kind, line.body, line.text = "rule", line.end, ""
-        elif marker := _HEADING.match(line.text) or item:
-            line.kind = "item" if marker is item else "heading"
-            line.body, line.text = line.body + marker.end(), line.text[marker.end() :]
-        elif speaker and is_chat:
-            line.kind = "message"
-
-
-def _list_markers(block: list[Line]) -> Iterator[re.Match[str] | None]:
-    """Wrapping can leave `- `, `12. ` or `v. ` at the start of a line, so a marker needs support."""
-    markers = [_ITEM.match(line.text) for line in block]
-    in_list = sum(map(bool, markers)) > max(1, len(block) / 4)
-    expected: set[str] = set()
-    opens, after_sentence = True, False
-    for line, marker in zip(block, markers, strict=True):
-        ordinal = (marker["ordinal"] or marker["bracketed"] or "") if marker else ""
-        may_begin = ordinal in ("", "1", "a", "i") and (after_sentence or in_list)
-        real = marker and (
-            opens or may_begin or ordinal in expected or (ordinal.isdigit() and after_sentence)
-        )
-        if real:
-            in_list = True
-            expected.update(_successors(ordinal))
-        opens = not line.text or bool(_HEADING.match(line.text) or _RULE.match(line.text))
-        after_sentence = _ends_sentence(line)
-        yield marker if real else None
-
-
-def _successors(ordinal: str) -> Iterator[str]:
-    if ordinal.isdigit():
-        yield str(int(ordinal) + 1)
-    elif len(ordinal) == 1:
-        yield chr(ord(ordinal) + 1)
-    if ordinal in _ROMAN[:-1]:
-        yield _ROMAN[_ROMAN.index(ordinal) + 1]
-
-
-def _ends_sentence(line: Line) -> bool:
-    return bool(_SENTENCE_END.search(line.text[-4:]))
+def runs_of(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
+    """The lines between one blank line and the next."""
+    firsts = [number for number, line in enumerate(lines) if line.after_blank]
+    return (lines[first:limit] for first, limit in pairwise([*firsts, len(lines)]))
 
 
 def item_starts(lines: list[Line]) -> list[int]:
-    """Where headings, list items and messages begin, and the text after a heading or a rule."""
+    """Where the lines that are not prose begin, and the prose after one that it cannot go on with."""
     return [
         line.body
         for previous, line in pairwise(lines)
-        if line.kind != "rule" and (line.kind != "prose" or previous.kind in ("heading", "rule"))
+        if line.kind != "rule" and (line.kind != "prose" or previous.kind in ("heading", "rule", "opaque"))
     ]
 
 
@@ -130,11 +97,11 @@ def paragraph_starts(lines: list[Line], mode: ParagraphMode) -> list[int]:
         opening = []  # a line with no name goes on with the message before it
     elif mode == "auto" and (width := _wrap_width(lines)):
         opening = [
-            line for last, line in pairwise(lines) if _ends_sentence(last) and _had_room(last, line, width)
+            line for last, line in pairwise(lines) if last.ends_sentence and _had_room(last, line, width)
         ]
     elif mode == "auto" and any(line.kind == "item" for line in lines):
         # An indented line goes on with the item before it.
-        opening = [line for line in lines[1:] if line.width == line.end - line.start]
+        opening = [line for line in lines[1:] if not line.indent]
     else:
         opening = lines[1:]
     return sorted({line.body for line in opening if line.kind != "rule"}.union(item_starts(lines)))
@@ -146,7 +113,7 @@ def _wrap_width(lines: list[Line]) -> int | None:
     if not breaks:
         return None
     width = sorted(line.width for line in lines)[len(lines) * 9 // 10]  # a long address may stick out
-    open_ended = [(last, line) for last, line in breaks if not _ends_sentence(last)]
+    open_ended = [(last, line) for last, line in breaks if not last.ends_sentence]
     forced = [line for last, line in open_ended if not _had_room(last, line, width)]
     often = len(forced) >= max(0.7 * len(open_ended), 0.2 * len(breaks))
     runs_on = len(forced) > 3 or any(not line.text[0].isupper() for line in forced) or width >= 60

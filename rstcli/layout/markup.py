@@ -12,6 +12,8 @@ _TARGET = (
     r"\((?!\d+\))(?:[^()\s]|\([^()\s]{0,200}\)){1,2000}+(?:\s+\"[^\"]{0,200}\")?\)|\[(?P<name>[\w -]{1,50})\]"
 )
 _IN_PARAGRAPH = r"(?:(?!\n\s{0,9}\n)[^%s]){1,400}"
+_QUOTATION = r"[^`']{1,400}+(?<![\s(\[{=])'(?!\w)"  # as in `so' and ``so''
+_CODE = re.compile(rf"(?<![\w`])(``?+)(?!{_QUOTATION})[^`\n]{{1,200}}+(?:\n[^`\n]{{1,200}}+)?(\1)(?!`)")
 _WRAPPERS = [
     re.compile(rf"(!?\[){_IN_PARAGRAPH % r']['}+(\](?:{_TARGET}))"),
     re.compile(
@@ -19,7 +21,7 @@ _WRAPPERS = [
     ),
     re.compile(rf"(?<![\w*])(\*)(?=\S){_IN_PARAGRAPH % '*'}+(?<=\S)(\*)(?!\w)"),
     re.compile(rf"(?<!\w)(_{{1,3}})(?=\S){_IN_PARAGRAPH % '_'}+(?<=\S)(\1)(?!\w)"),
-    re.compile(r"(?<![\w`])(`)[^`'\n]{1,200}+(?:\n[^`'\n]{1,200}+)?(`)(?!`)"),
+    _CODE,
 ]
 _DEFINITION = re.compile(r"^ {0,3}\[([\w -]{1,50})\]:", re.MULTILINE)
 # Controls, soft hyphens, zero-width spaces, direction marks, and a combining mark with nothing to sit on.
@@ -56,3 +58,8 @@ def find_hidden(text: str, lines: list[Line]) -> Iterator[Hidden]:
         yield Hidden(match.start(), match.end(), opens=False)
     for match in _LONG_RUN.finditer(text):
         yield Hidden(match.start() + _KEPT_OF_RUN, match.end() - (match[0][-1] in ".!?,;:"), opens=False)
+
+
+def inline_code(text: str) -> Iterator[tuple[int, int]]:
+    """The span of what stands between each pair of backticks."""
+    return ((match.end(1), match.start(2)) for match in _CODE.finditer(text))

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
@@ -11,9 +12,13 @@ import regex
 
 from rstcli.core.arrays import Flags, Ints
 from rstcli.core.document import Document, Edu, Token
-from rstcli.core.options import ParagraphMode
-from rstcli.layout.lines import item_starts, paragraph_starts, read_lines
-from rstcli.layout.markup import Hidden, find_hidden
+from rstcli.core.errors import listening
+from rstcli.core.options import ParagraphMode, StructureMode
+from rstcli.layout.blocks import OPAQUE, Block
+from rstcli.layout.front_matter import with_front_matter
+from rstcli.layout.markup import Hidden
+from rstcli.layout.outline import Outline, read_outline
+from rstcli.layout.structure import Structure
 
 CAPITAL, GLUED, PARAGRAPH = 1, 2, 4  # a word's layout bits
 INSIDE, EDU, SENTENCE = 0, 1, 2  # a word's mark: what it starts
@@ -24,12 +29,14 @@ _WORD = regex.compile(
     r"(?:[A-Za-z0-9_]+(?![^\x00-\x7f])|(?!\p{Han})(?=[\p{L}\p{N}_])\X)+|(?=[^\s\x1c-\x1f])\X"
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_SHOWN_OF_EDU = 20  # characters, of a given EDU that would otherwise be all hidden
+# The model reads this, as one word, in place of a block that is not prose. It then ties the block to the text
+# that leads up to it, whereas it takes a noun such as "Example" for the heading of what follows.
+_STAND_IN = "like this."
 
 
 @dataclass(frozen=True)
 class Passage:
-    """All arrays have one entry for each word."""
+    """The arrays have one entry for each word, and spans count words."""
 
     document: Document
     words: list[str]
@@ -37,70 +44,98 @@ class Passage:
     layout: Ints
     lowest_mark: Ints  # the input settles that a word's mark lies between these two
     highest_mark: Ints
+    structure: Structure = field(default_factory=Structure)
 
 
-def read_passage(document: Document, mode: ParagraphMode = "auto") -> Passage:
+def read_passage(
+    document: Document, mode: ParagraphMode = "auto", structure: StructureMode = "auto"
+) -> Passage:
     """The document's own EDUs, tokens, sentences and paragraphs are kept, where it has them."""
-    text = document.text
-    lines = read_lines(text)
-    hidden = list(find_hidden(text, lines))
-    shown = _shown_characters(document, hidden)
-    visible = _SURROGATE.sub("?", _characters(text)[shown].tobytes().decode("utf-32-le", "surrogatepass"))
-    positions = np.flatnonzero(shown)
+    outline = read_outline(document.text, mode)
+    opaque = _uncut(document, [block for block in outline.blocks if block.kind in OPAQUE])
+    words, offsets, glued = _read_words(document, _shown_characters(document, outline.hidden, opaque))
+    for block in opaque:
+        words[np.searchsorted(offsets, block.start)] = "Title" if block.kind == "front matter" else _STAND_IN
+    opens_paragraph, least, most = _settle_marks(document, outline, offsets, mode)
+    capital = np.fromiter((word[0].isupper() for word in words), dtype=bool)
+    with listening(lambda _: None):  # a file's reader has given the warning
+        document = with_front_matter(document)
+    return Passage(
+        document,
+        words,
+        _with_openers(document.text, offsets, outline.hidden),
+        CAPITAL * capital + GLUED * glued + PARAGRAPH * opens_paragraph,
+        least,
+        most,
+        Structure.of(outline.blocks if structure == "auto" else [], offsets, least == SENTENCE),
+    )
 
-    at = np.array([match.start() for match in _WORD.finditer(visible)], dtype=np.int64)
+
+def _uncut(document: Document, blocks: Sequence[Block]) -> list[Block]:
+    """Where the input's own units cut a block, they win, and it is read as prose."""
+    cuts = [edu.start for edu in document.edus] or _changes(document.tokens, "sentence") or []
+    return [block for block in blocks if bisect_right(cuts, block.start) == bisect_left(cuts, block.end)]
+
+
+def _read_words(document: Document, shown: Flags) -> tuple[list[str], Ints, Flags]:
+    """The words of the shown characters, each one's offset, and whether it is glued to the one before."""
+    characters = _characters(document.text)[shown]
+    visible = _SURROGATE.sub("?", characters.tobytes().decode("utf-32-le", "surrogatepass"))
+    positions, solid = np.flatnonzero(shown), ~np.strings.isspace(characters)
+    at = np.fromiter((match.start() for match in _WORD.finditer(visible)), dtype=np.int64)
     if document.edus:  # a given EDU may begin inside a word
-        solid = np.flatnonzero(~_is_space(visible))
-        at = np.union1d(at, solid[np.searchsorted(positions[solid], [edu.start for edu in document.edus])])
-    words = [
-        unicodedata.normalize("NFC", visible[a:b].strip()) for a, b in pairwise([*at.tolist(), len(visible)])
-    ]
-    offsets = positions[at]
+        firsts = np.searchsorted(positions[solid], [edu.start for edu in document.edus])
+        at = np.union1d(at, np.flatnonzero(solid)[firsts])
+    spans = pairwise([*at.tolist(), len(visible)])
+    words = [unicodedata.normalize("NFC", visible[a:b].strip()) for a, b in spans]
+    return words, positions[at], (at > 0) & solid[at - 1]
+
+
+def _settle_marks(
+    document: Document, outline: Outline, offsets: Ints, mode: ParagraphMode
+) -> tuple[Flags, Ints, Ints]:
+    """For each word, whether it opens a paragraph, and its lowest and highest mark."""
 
     def first_word_at(places: Sequence[int]) -> Flags:
-        flags = np.zeros(len(words) + 1, dtype=bool)
+        flags = np.zeros(len(offsets) + 1, dtype=bool)
         flags[np.searchsorted(offsets, places)] = flags[0] = True
         return flags[:-1]
 
     units: Sequence[Edu | Token] = document.edus or document.tokens
     given_paragraphs = _changes(units, "paragraph") if mode != "none" else None
-    opens_paragraph = first_word_at(
-        paragraph_starts(lines, mode) if given_paragraphs is None else given_paragraphs
-    )
-    may_start = first_word_at([unit.start for unit in units]) if units else np.ones(len(words), dtype=bool)
+    opens_paragraph = first_word_at(outline.paragraphs if given_paragraphs is None else given_paragraphs)
+    may_start = first_word_at([unit.start for unit in units]) if units else np.ones(len(offsets), dtype=bool)
     opens_paragraph &= may_start
     least, most = np.where(may_start, EDU if document.edus else INSIDE, INSIDE), may_start * SENTENCE
     if (given_sentences := _changes(units, "sentence")) is None:
-        least[opens_paragraph | (first_word_at(item_starts(lines)) & may_start)] = SENTENCE
+        least[opens_paragraph | (first_word_at(outline.sentences) & may_start)] = SENTENCE
     else:
         opens_sentence = first_word_at(given_sentences)
         opens_paragraph &= opens_sentence
         least[opens_sentence], most[may_start & ~opens_sentence] = SENTENCE, EDU
-
-    capital = np.array([word[0].isupper() for word in words])
-    glued = np.array([a > 0 and not visible[a - 1].isspace() for a in at.tolist()])
-    layout = CAPITAL * capital + GLUED * glued + PARAGRAPH * opens_paragraph
-    return Passage(document, words, _with_openers(text, offsets, hidden), layout, least, most)
+    for spans, words_after in (outline.labels, 1), (outline.inline_code, 0):
+        for first, limit in np.searchsorted(offsets, spans).tolist():
+            inner = slice(first + 1, limit + words_after)
+            most[inner] *= least[inner] > INSIDE
+    return opens_paragraph, least, most
 
 
 def _characters(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<U1")
 
 
-def _is_space(text: str) -> Flags:
-    return np.strings.isspace(_characters(text))
-
-
-def _shown_characters(document: Document, hidden: list[Hidden]) -> Flags:
+def _shown_characters(document: Document, hidden: Sequence[Hidden], opaque: Sequence[Block]) -> Flags:
     """Whether the model sees each character. It must see something of the text, and of each given EDU."""
     shown = np.ones(len(document.text), dtype=bool)
     for start, end, _ in hidden:
         shown[start:end] = False
-    solid = ~_is_space(document.text)
+    for block in opaque:  # its first character holds the place of its stand-in
+        shown[block.start : block.end] = False
+        shown[block.start] = True
+    solid = ~np.strings.isspace(_characters(document.text))
     for start, end in [(edu.start, edu.end) for edu in document.edus] or [(0, len(shown))]:
         if not (shown[start:end] & solid[start:end]).any():
-            first = start + int(solid[start:end].argmax())
-            shown[first : min(first + _SHOWN_OF_EDU, end)] = True
+            shown[start + solid[start:end].argmax()] = True
     return shown
 
 

@@ -21,6 +21,7 @@ from rstcli.core.options import (
     Granularity,
     ParagraphMode,
     ParseOptions,
+    StructureMode,
     check_choice,
     check_count,
 )
@@ -44,6 +45,7 @@ class _ManyOptions(TypedDict, total=False):
     algo: Algorithm | None
     granularity: Granularity | None
     paragraphs: ParagraphMode
+    structure: StructureMode
     resegment: bool
     max_words: int
     jobs: int | None
@@ -81,11 +83,12 @@ class Parser:
         algo: Algorithm | None = None,
         granularity: Granularity | None = None,
         paragraphs: ParagraphMode = "auto",
+        structure: StructureMode = "auto",
         resegment: bool = False,
         max_words: int = MAX_WORDS,
     ) -> Document:
         """The text with its EDUs and tree. The options are those of `rst parse`."""
-        return self._one(text, ParseOptions(algo, granularity, paragraphs, resegment, max_words))
+        return self._one(text, ParseOptions(algo, granularity, paragraphs, resegment, max_words, structure))
 
     def segment(
         self,
@@ -119,6 +122,7 @@ class Parser:
         algo: Algorithm | None = None,
         granularity: Granularity | None = None,
         paragraphs: ParagraphMode = "auto",
+        structure: StructureMode = "auto",
         resegment: bool = False,
         max_words: int = MAX_WORDS,
         jobs: int | None = 1,
@@ -133,7 +137,7 @@ class Parser:
             raise TypeError("parse_many takes several texts; give one text to parse")
         check_choice("on_error", on_error, OnError)
         check_count("jobs", jobs)
-        options = ParseOptions(algo, granularity, paragraphs, resegment, max_words)
+        options = ParseOptions(algo, granularity, paragraphs, resegment, max_words, structure)
         return _results(self.run(_numbered(texts, on_error), options, jobs=jobs, cluster=cluster), on_error)
 
     def run(

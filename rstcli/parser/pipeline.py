@@ -62,6 +62,7 @@ class Pipeline:
             "algo": options.algo,
             **({"granularity": options.granularity} if options.granularity else {}),
             "paragraphs": options.paragraphs,
+            **({"structure": "none"} if options.structure == "none" else {}),
         }
         return [replace(document, parser=record) for document in parsed]
 
@@ -75,7 +76,7 @@ class Pipeline:
             documents = [
                 document if document.edus else self._borrow_edus(document, options) for document in documents
             ]
-        passages = [read_passage(document, options.paragraphs) for document in documents]
+        passages = [read_passage(document, options.paragraphs, options.structure) for document in documents]
         return Analysis(self.model, passages, options.granularity or "d2s2e")
 
     def _borrow_edus(self, document: Document, options: ParseOptions) -> Document:

@@ -33,7 +33,8 @@ class Analysis:
         self.reading = model.read(passages)
         self.segmentations = segment(self.reading, passages)
         marks = [segmentation.marks for segmentation in self.segmentations]
-        self.units = Units.from_marks(marks, [passage.layout for passage in passages], granularity)
+        layouts = [passage.layout for passage in passages]
+        self.units = Units.from_marks(marks, layouts, granularity).with_structure(passages)
         self.segmented = list(map(with_edus, passages, marks))
 
     @cached_property
@@ -53,9 +54,11 @@ class Analysis:
             return Decoding([], Choices(np.zeros(0, dtype=np.int64), np.zeros(0)))
         if algo == "top-down":
             assert self.scorers.split
-            return Decoding(self.splits, label_splits(self.scorers.split, self.splits, self.labels))
+            return Decoding(
+                self.splits, label_splits(self.scorers.split, self.splits, self.labels, self.units)
+            )
         assert self.scorers.merge
-        return Decoding(self.merges, label_merges(self.scorers.merge, self.merges, self.labels))
+        return Decoding(self.merges, label_merges(self.scorers.merge, self.merges, self.labels, self.units))
 
     def evidence(self, decoding: Decoding) -> Evidence:
         """What a calibrator reads, in the order of the decoding's steps."""

@@ -68,6 +68,8 @@ def gather_evidence(
         & units.paragraph[end]
         & (paragraphs[end - 1] == paragraphs[start]),
         "is_root": np.isin(start, units.bounds) & np.isin(end, units.bounds),
+        "is_block": np.array([(step.start, step.end) in units.structure.spans for step in steps]),
+        "is_heading": units.are_headings(as_nodes(steps)),
         "log_edges": np.log(certainty[start] * certainty[end]),
         "log_cut": np.log(certainty[cut]),
     }

@@ -10,7 +10,7 @@ from rstcli.parsing.units import Units
 
 def merge_all(scorer: MergeScorer, units: Units) -> list[Step]:
     """Every document's merges, in the order made. Each round makes one merge in each unfinished document."""
-    row = Row(units.bounds.tolist())
+    row, depths = Row(units.bounds.tolist()), units.depths().tolist()
     heaps: list[list[tuple[float, int, int]]] = [[] for _ in units.documents]
     scored_in: dict[int, int] = {}  # the round of each open cut's latest score; older heap entries are void
     stale = [
@@ -24,9 +24,11 @@ def merge_all(scorer: MergeScorer, units: Units) -> list[Step]:
         for heap, cuts in stale:
             if scorer.reach is None:
                 heap.clear()
-            for cut in cuts:
+            for cut, score in zip(cuts, scores, strict=False):
                 scored_in[cut] = round
-                heapq.heappush(heap, (-next(scores), cut, round))  # ties go to the left
+                before, after = row.beside(cut)
+                if depths[before] <= depths[cut] >= depths[after]:  # else a block beside it is unfinished
+                    heapq.heappush(heap, (-score, cut, round))  # ties go to the left
             while scored_in.get(heap[0][1]) != heap[0][2]:
                 heapq.heappop(heap)
             negated, cut, _ = heapq.heappop(heap)
@@ -37,5 +39,6 @@ def merge_all(scorer: MergeScorer, units: Units) -> list[Step]:
     return steps
 
 
-def label_merges(scorer: MergeScorer, steps: list[Step], labels: Labels) -> Choices:
-    return labels.choose(scorer.merge_labels(as_nodes(steps)))
+def label_merges(scorer: MergeScorer, steps: list[Step], labels: Labels, units: Units) -> Choices:
+    nodes = as_nodes(steps)
+    return labels.choose(scorer.merge_labels(nodes), units.are_headings(nodes))

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rstcli.core.arrays import Floats, Ints
+from rstcli.core.arrays import Flags, Floats, Ints
 from rstcli.core.relations import relation_classes
 from rstcli.core.tree import Label
+
+HEADING = Label("SN", "organization-heading")
 
 
 class Step(NamedTuple):
@@ -39,10 +41,16 @@ class Labels:
         coarse = np.array([f"{nuclearity}:{classes[relation]}" for nuclearity, relation in self.pairs])
         self._members = coarse[:, None] == np.unique(coarse)  # [labels, classes]
 
-    def choose(self, probabilities: Floats) -> Choices:
-        """For each row, the likeliest nuclearity and coarse class, and then its likeliest relation."""
+    def choose(self, probabilities: Floats, are_headings: Flags) -> Choices:
+        """For each row, the likeliest nuclearity and coarse class, and then its likeliest relation.
+
+        A heading is certain of its own label instead, if the model has that label.
+        """
         by_class = np.einsum(
             "nl,lc->nc", probabilities, self._members
         )  # not BLAS, whose sums vary with threads
-        best = by_class.argmax(1)
-        return Choices(np.where(self._members.T[best], probabilities, -1).argmax(1), by_class.max(1))
+        chosen = np.where(self._members.T[by_class.argmax(1)], probabilities, -1).argmax(1)
+        chances = by_class.max(1)
+        if HEADING in self.pairs:
+            chosen[are_headings], chances[are_headings] = self.pairs.index(HEADING), 1
+        return Choices(chosen, chances)

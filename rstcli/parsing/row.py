@@ -11,9 +11,13 @@ class Row:
         self._before = list(range(-1, bounds[-1]))
         self._after = list(range(1, bounds[-1] + 2))
 
+    def beside(self, cut: int) -> tuple[int, int]:
+        """The open cuts before and after this one."""
+        return self._before[cut], self._after[cut]
+
     def merge(self, cut: int) -> tuple[int, int]:
         """Join the units beside the cut, and give the span of the new unit."""
-        start, end = self._before[cut], self._after[cut]
+        start, end = self.beside(cut)
         self._after[start], self._before[end] = end, start
         return start, end
 

@@ -14,11 +14,12 @@ WIDE_SPAN = 512
 
 def split_all(scorer: SplitScorer, units: Units) -> list[Step]:
     """Every document's splits, parents first. Each round splits all the spans of one depth."""
-    tiers = units.tiers()
+    depths = units.depths()
+    ranks = units.tiers() * (depths.max() + 1) - depths  # the highest tier, and within it the least depth
     spans = units.documents
     steps: list[Step] = []
     while spans := [(start, end) for start, end in spans if end - start > 1]:
-        options = {span: allowed_cuts(tiers, *span) for span in spans}
+        options = {span: allowed_cuts(ranks, *span) for span in spans}
         made = [
             Step(start, int(cuts[0]), end, 1.0) for (start, end), cuts in options.items() if len(cuts) == 1
         ]
@@ -29,9 +30,9 @@ def split_all(scorer: SplitScorer, units: Units) -> list[Step]:
     return steps
 
 
-def allowed_cuts(tiers: Ints, start: int, end: int) -> Ints:
-    """The span's cuts of the highest tier."""
-    inner = tiers[start + 1 : end]
+def allowed_cuts(ranks: Ints, start: int, end: int) -> Ints:
+    """The span's cuts of the highest rank."""
+    inner = ranks[start + 1 : end]
     cuts = start + 1 + np.flatnonzero(inner == inner.max())
     if end - start > WIDE_SPAN:
         distance = np.abs(cuts - (start + end) / 2)
@@ -57,7 +58,7 @@ def parents_of(steps: list[Step]) -> list[int | None]:
     return [made_by.get((step.start, step.end)) for step in steps]
 
 
-def label_splits(scorer: SplitScorer, steps: list[Step], labels: Labels) -> Choices:
+def label_splits(scorer: SplitScorer, steps: list[Step], labels: Labels, units: Units) -> Choices:
     """Label the nodes one depth at a time, because a scorer may read the parent's label."""
     parents = np.array([len(steps) if parent is None else parent for parent in parents_of(steps)])
     nodes = as_nodes(steps)
@@ -66,6 +67,7 @@ def label_splits(scorer: SplitScorer, steps: list[Step], labels: Labels) -> Choi
     for i, parent in enumerate(parents.tolist()):
         depths[i] = depths[parent] + 1
     for level in np.split(np.arange(len(steps)), np.flatnonzero(np.diff(depths[:-1])) + 1):
-        choices = labels.choose(scorer.split_labels(nodes[level], chosen[parents[level]]))
+        chances = scorer.split_labels(nodes[level], chosen[parents[level]])
+        choices = labels.choose(chances, units.are_headings(nodes[level]))
         chosen[level], probabilities[level] = choices.labels, choices.probabilities
     return Choices(chosen[:-1], probabilities)

@@ -5,14 +5,15 @@ Cut k is the gap before EDU k; a span [start, end) counts EDUs from the start of
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
 
 from rstcli.core.arrays import Flags, Ints
 from rstcli.core.options import Granularity
-from rstcli.layout.passage import PARAGRAPH, SENTENCE
+from rstcli.layout.passage import PARAGRAPH, SENTENCE, Passage
+from rstcli.layout.structure import Structure
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Units:
     sentence: Flags  # whether a sentence begins there
     paragraph: Flags
     granularity: Granularity = "d2e"
+    structure: Structure = field(default_factory=Structure)
 
     @classmethod
     def from_marks(
@@ -37,6 +39,18 @@ class Units:
             bounds, words, all_marks[words] == SENTENCE, all_layouts[words] & PARAGRAPH > 0, granularity
         )
 
+    def with_structure(self, passages: Sequence[Passage]) -> "Units":
+        """These units, bound by the structure of the passages that they were cut from."""
+        cut_at = {word: cut for cut, word in enumerate(self.words.tolist())}
+        spans, headings = set(), set()
+        for passage, first in zip(passages, self.words[self.bounds[:-1]].tolist(), strict=True):
+            spans |= {(cut_at[first + a], cut_at[first + b]) for a, b in passage.structure.spans}
+            headings |= {
+                (cut_at[first + a], cut_at[first + b], cut_at[first + c])
+                for a, b, c in passage.structure.headings
+            }
+        return replace(self, structure=Structure(frozenset(spans), frozenset(headings)))
+
     @property
     def documents(self) -> list[tuple[int, int]]:
         """Each document's span."""
@@ -46,6 +60,21 @@ class Units:
         """Top-down parsing takes the cuts of a higher tier first: 2 for paragraphs, 1 for sentences."""
         sentences, paragraphs = self.granularity != "d2e", self.granularity == "d2p2s2e"
         return (self.sentence & sentences).astype(np.int64) + (self.paragraph & paragraphs)
+
+    def depths(self) -> Ints:
+        """How many of the structure's spans each cut lies inside.
+
+        A tree crosses none of them exactly if no node's cut is deeper than another cut within that node.
+        """
+        changes = np.zeros(len(self.words), dtype=np.int64)
+        for start, end in self.structure.spans:
+            changes[start + 1] += 1
+            changes[end] -= 1
+        return changes.cumsum()
+
+    def are_headings(self, nodes: Ints) -> Flags:
+        """Whether each node joins a heading to the rest of its section."""
+        return np.array([tuple(node) in self.structure.headings for node in nodes.tolist()], dtype=bool)
 
     def boundaries(self) -> Ints:
         """[cuts, 4]: whether a sentence and a paragraph begin at the cut, and how many of each have begun."""

@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 
 import numpy as np
@@ -163,15 +162,3 @@ def test_merging_adapters_keeps_their_effect():
     encoder.merge_adapters()
     assert torch.allclose(encoder(*inputs), adapted, atol=1e-4)
     assert not torch.allclose(adapted, plain, atol=1e-2)
-
-
-@pytest.mark.parametrize("algo", ["easy-first", "top-down"])
-def test_float32_reproduces_the_reference_trees(on_torch, corpus_data, gum, algo):
-    lines = (corpus_data / "prototype" / "expected" / f"fast.{algo}.jsonl").read_text().splitlines()
-    (expected,) = (record for record in map(json.loads, lines) if record["id"] == "GUM_news_iodine")
-    text = (gum / "text" / "GUM_news_iodine.txt").read_text("utf-8")
-    (parsed,) = trees(on_torch, [read_passage(Document(text))], algo)
-    assert [edu.start for edu in parsed.edus] == expected["edus"]
-    assert [[n.start, n.cut, n.end, f"{n.nuclearity}:{n.relation}"] for n in parsed.tree.nodes] == expected[
-        "nodes"
-    ]

@@ -9,7 +9,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from rstcli import Document
-from rstcli.core.document import Token, join_edus
+from rstcli.core.document import Edu, Token, join_edus
 from rstcli.layout.language import seems_foreign
 from rstcli.layout.passage import PARAGRAPH, SENTENCE, read_passage
 from rstcli.parsing.segmenter import with_edus
@@ -55,11 +55,13 @@ def cut_everywhere(document):
         *("\n\n".join(textwrap.fill(each, width) for each in PARAGRAPHS) for width in (31, 40, 72)),
         "\n".join(textwrap.fill(each, 72) for each in PARAGRAPHS),
         "\n>\n".join(textwrap.indent(textwrap.fill(each), "> ") for each in PARAGRAPHS),
-        "\n".join(f"- {each}" for each in PARAGRAPHS),
-        "\n".join(f"• {each}" for each in PARAGRAPHS),
-        "\n".join(
-            textwrap.fill(f"{n}. {each}", 50, subsequent_indent="   ") for n, each in enumerate(PARAGRAPHS, 1)
-        ),
+        textwrap.indent(CLEAN, "    "),
+        textwrap.indent(CLEAN, "\t").replace("sea", "`sea`"),
+        "\n\n".join(textwrap.fill(each, 31) for each in PARAGRAPHS).replace("sea", "`sea`"),
+        "\n\n~~~\n\n".join(PARAGRAPHS),
+        f"\x1b[1;32m{CLEAN}\x1b[0m\x1b[K",
+        CLEAN.replace("\n\n", "\x1b(B\n\x1b[m\n\x1b[2K").replace("winter", "win\x9b38;5;2mter"),
+        CLEAN.replace("rent", "\x1b]8;;https://example.org\x1b\\rent\x1b]8;;\x07"),
         "\n\n---\n\n".join(PARAGRAPHS),
         CLEAN.replace("the corner", "[the corner][Map]") + "\n\n[map]: https://example.org",
         CLEAN.replace("Nobody was told why.", "## Nobody was told why. ##"),
@@ -84,13 +86,15 @@ def test_one_wrapped_paragraph_stays_one_at_any_width():
         ("hi\nare you coming tonight or not\nyes\nok see you at the station then\nbye", "hi are yes ok bye"),
         ("Log of Monday\n\nAnn: is it done\nBob: not yet\nAnn: hurry", "Log Ann Bob Ann"),
         ("Log\n\n[10:02] Ann: is it done\n[10:03] Bob: not yet", "Log [ ["),
-        ("# Title\nText under it.\n\nYou need:\n- eggs\n- flour", "Title Text You eggs flour"),
+        ("# Title\nText under it.\n\nYou need:\n- eggs\n- flour", "Title Text You - -"),
         ("Title\n=====\nText under it.", "Title Text"),
         ("First.\n\nShe was born on May\n12. Nobody came.", "First She"),
-        ("- They relied on Roe\n  v. Wade in this\n- They lost", "They They"),
+        ("- They relied on Roe\n  v. Wade in this\n- They lost", "- -"),
         ("First.\n\nSee Smith et al.\np. 12 and later.", "First See"),
         ("First.\n\nShe turned\n21. Then she left, aged\n22. Nobody knew.", "First She"),
-        ("Steps\ni. wash\nii. dry\n   a) slowly\n   b) well\niii. fold", "Steps wash dry slowly well fold"),
+        ("Steps\ni. wash\nii. dry\n   a) slowly\n   b) well\niii. fold", "Steps i ii a b iii"),
+        ("Plan\n\nI. Aims\nA. Near\nB. Far\nII. Means\n\n1.1 Staff\n1.2 Money", "Plan I A B II 1 1"),
+        ("First.\n\nIt was found by\nB. Smith, and cost\n1.5 million.", "First It"),
         ("First.\n\nIt would end and the\n\fjury would go home.\n\n\fNext page.", "First It Next"),
         ("hey are you coming tonight\nyeah i think so but not sure\nok", "hey yeah ok"),
         ("Ann: hi\nBob: are you coming\nbecause we wait\nAnn: yes", "Ann Bob Ann"),
@@ -130,6 +134,37 @@ def test_markup_goes_with_the_words_that_it_wraps():
     assert [edu.text for edu in edus] == ["Go", ":", "- **[now](a.md)**", "or", "- never"]
 
 
+def test_the_markers_of_a_list_are_shown():
+    assert seen("1. Wash\n   • well\n2. Dry")[0] == ["1", ".", "Wash", "•", "well", "2", ".", "Dry"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[09:02] <bob> ann: which job\n<ann> mine", ["[09:02] <bob> ann: which", "job", "<ann> mine"]),
+        ("09:01 Ann Lee: hi\n\nBob (09:02): yes", ["09:01 Ann Lee: hi", "Bob (09:02): yes"]),
+        ("Ann: hi\n\nBob: yes\n\nAnn: good", ["Ann: hi", "Bob: yes", "Ann: good"]),
+        ("Note: stop", ["Note", ":", "stop"]),
+        ("## 2. Aims\n1.1 Near\n1.2 Far", ["## 2. Aims", "1.1 Near", "1.2 Far"]),
+        ("Run `f('a', b)` now", ["Run", "`f('a', b)`", "now"]),
+        ("Run\n```\na b\n\n# c\n```\nnow", ["Run", "```\na b\n\n# c\n```", "now"]),
+        ("\x1b[1m# Go\x1b[0m\n\x1b[32m- on\x1b[0m", ["\x1b[1m# Go\x1b[0m", "\x1b[32m- on\x1b[0m"]),
+    ],
+)
+def test_labels_and_code_are_never_cut(text, expected):
+    assert [edu.text for edu in cut_everywhere(Document(text)).edus] == expected
+
+
+def test_the_model_reads_nothing_of_a_block_that_is_not_prose():
+    blocks = "```\nx = 1\n```", "    $ make all", "a | b\n--|--\n1 | 2", "<div>\nSome words.\n</div>"
+    assert [seen(f"# Go\n\n{block}\n\nStop")[0] for block in blocks] == [["Go", "like this.", "Stop"]] * 4
+
+
+def test_given_edus_may_cut_a_block_of_code():
+    document = Document("```\na b\n```", edus=(Edu(0, 5, "```\na"), Edu(6, 11, "b\n```")))
+    assert [edu.text for edu in cut_everywhere(document).edus] == ["```\na", "b\n```"]
+
+
 def test_given_edus_stand_even_inside_a_word_or_made_of_markup():
     document = join_edus(["---", "it", "\u200b", "ends"])
     assert [edu.text for edu in cut_everywhere(document).edus] == ["---", "it", "\u200b", "ends"]
@@ -152,6 +187,7 @@ PIECES = [
     "각",
     "कि",
     "](x)",
+    *("\n- ", "\n# ", "\n```", "\n    ", "\n<p>", "\x1b[1m", "\x1b"),
 ]
 
 
@@ -172,6 +208,13 @@ def test_no_repeated_piece_takes_quadratic_time(piece):
     began = time.process_time()
     read_passage(Document(f"a\n{piece * 30_000}a"))
     assert time.process_time() - began < 5
+
+
+@pytest.mark.parametrize("piece", ["> # a\nb\n", "- a\n", "Q. a\nA. b\n", "a|b\n-|-\n", "\x1b]", "`a "])
+def test_no_repeated_block_of_markdown_takes_quadratic_time(piece):
+    began = time.process_time()
+    read_passage(Document(f"# a\n{piece * 4000}a"))
+    assert time.process_time() - began < 8
 
 
 def test_a_huge_token_is_shown_only_in_part():

@@ -1,11 +1,12 @@
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pytest
 
 from rstcli.core.arrays import softmax_by_group
 from rstcli.layout.passage import EDU, PARAGRAPH, SENTENCE
+from rstcli.layout.structure import Structure
 from rstcli.parsing.easy_first import merge_all
 from rstcli.parsing.labels import Labels
 from rstcli.parsing.protocols import NO_LABEL
@@ -101,8 +102,9 @@ def test_granularity_makes_sentences_and_paragraphs_subtrees(granularity, expect
 
 
 def test_each_split_is_labelled_knowing_its_parents_label():
-    steps = split_all(Leftmost(), units_of("Peeee", "Pee"))
-    chosen = label_splits(Leftmost(), steps, Labels(["NS:a", "NS:b", "NS:c"])).labels
+    units = units_of("Peeee", "Pee")
+    steps = split_all(Leftmost(), units)
+    chosen = label_splits(Leftmost(), steps, Labels(["NS:a", "NS:b", "NS:c"]), units).labels
     assert [label for _, label in sorted(zip(nodes(steps), chosen, strict=True))] == [0, 1, 2, 0, 0, 1]
 
 
@@ -114,5 +116,32 @@ def test_a_book_takes_linear_work_even_if_the_scorer_peels_it():
 
 def test_the_likeliest_class_beats_the_likeliest_relation():
     labels = Labels(["NS:causal-cause", "NS:causal-result", "NN:joint-list"])
-    choice = labels.choose(np.array([[0.25, 0.35, 0.4]]))
+    choice = labels.choose(np.array([[0.25, 0.35, 0.4]]), np.array([False]))
     assert (choice.labels[0], choice.probabilities[0]) == (1, pytest.approx(0.6))
+
+
+class RandomSplits:
+    def split_probabilities(self, candidates, groups):
+        return softmax_by_group(np.array([chance(node) for node in candidates.tolist()]), groups)
+
+
+@pytest.mark.parametrize("reach", [1, 2, None, "top-down"])
+@pytest.mark.parametrize("seed", range(10))
+def test_every_span_of_the_structure_is_a_subtree(reach, seed):
+    units, draw, spans = units_of("P" + "e" * 29, "P" + "e" * 9), random.Random(seed), set()
+    for document in units.documents * 20:
+        start, end = sorted(draw.sample(range(document[0], document[1] + 1), 2))
+        if end - start > 1 and not any(a < start < b < end or start < a < end < b for a, b in spans):
+            spans.add((start, end))
+    units = replace(units, structure=Structure(frozenset(spans)))
+    steps = split_all(RandomSplits(), units) if reach == "top-down" else merge_all(RandomMerges(reach), units)
+    assert len(steps) == 38
+    assert spans <= {(step.start, step.end) for step in steps}
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"), [("SN:organization-heading", (1, 1.0)), ("SN:background", (0, 0.9))]
+)
+def test_a_heading_is_certain_of_its_label_if_the_model_has_it(other, expected):
+    choice = Labels(["NN:joint-list", other]).choose(np.array([[0.9, 0.1]]), np.array([True]))
+    assert (choice.labels[0], choice.probabilities[0]) == expected
