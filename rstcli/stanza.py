@@ -26,8 +26,9 @@ class _RstProcessor(Processor):  # type: ignore[misc]
         self._options = {
             key: config[key] for key in ("algo", "granularity", "paragraphs", "structure") if key in config
         }
-        kind: Any = str(device).partition(":")[0]
-        self._parser = Parser.load(config.get("model", "fast"), kind if kind in ("cuda", "mps") else "cpu")
+        kind = str(device).partition(":")[0]
+        ours: Any = {"cuda": str(device), "mps": "mps"}.get(kind, "cpu")  # `cuda:1` keeps its number
+        self._parser = Parser.load(config.get("model", "fast"), ours)
 
     def mark_inactive(self) -> None:
         """stanza calls this before it reports that `tokenize` is missing. Nothing is loaded by then."""

@@ -107,7 +107,5 @@ def test_the_light_install_is_the_full_one_less_the_heavy_packages():
     full = tomllib.loads((PACKAGE.parent / "pyproject.toml").read_text())["project"]["dependencies"]
     _, *light = (PACKAGE.parent / "requirements-light.txt").read_text().splitlines()
     assert light == [
-        each
-        for each in full
-        if not each.startswith(("nltk", "onnx>", "onnxscript", "stanza", "torch", "transformers"))
+        each for each in full if not each.startswith(("nltk", "stanza", "torch", "transformers"))
     ]

@@ -1,49 +1,14 @@
 """BERT, the encoder of `fast`.
 
-It is written out here, not taken from transformers, so that it exports to a small fused ONNX graph, and so
-that a parse on a GPU need not wait for that library to load. It reads BERT checkpoints from the hub.
+It is written out here, not taken from transformers, so that a parse on a GPU need not wait for that library
+to load. It reads BERT checkpoints from the hub.
 """
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from torch import Tensor, nn
 from torch.nn import functional
-
-_HUB_NAMES = {
-    r"^bert\.": "",
-    r"\.gamma$": ".weight",
-    r"\.beta$": ".bias",
-    r"^embeddings\.word_embeddings": "subwords",
-    r"^embeddings\.position_embeddings": "positions",
-    r"^embeddings\.token_type_embeddings": "types",
-    r"^embeddings\.LayerNorm": "norm",
-    r"^encoder\.layer": "layers",
-    r"attention\.self\.": "",
-    r"attention\.output\.dense": "mix",
-    r"attention\.output\.LayerNorm": "attention_norm",
-    r"intermediate\.dense": "widen",
-    r"output\.dense": "narrow",
-    r"output\.LayerNorm": "output_norm",
-}
-
-
-def own_name(hub_name: str) -> str:
-    """The name here of a parameter in a hub checkpoint."""
-    for pattern, replacement in _HUB_NAMES.items():
-        hub_name = re.sub(pattern, replacement, hub_name)
-    return hub_name
-
-
-def is_plain_bert(settings: Mapping[str, Any]) -> bool:
-    """Whether a hub configuration describes the network in this module."""
-    kind = (
-        settings.get("model_type"),
-        settings.get("hidden_act"),
-        settings.get("position_embedding_type", "absolute"),
-    )
-    return kind == ("bert", "gelu", "absolute")
 
 
 class Attention(nn.Module):

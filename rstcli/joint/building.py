@@ -7,7 +7,8 @@ from safetensors.torch import load_file
 from torch import nn
 
 from rstcli.core.errors import RstError
-from rstcli.joint.bert import Bert, is_plain_bert, own_name
+from rstcli.joint.bert import Bert
+from rstcli.joint.families import is_plain_bert, own_name
 from rstcli.joint.hub_encoder import HubEncoder
 from rstcli.joint.model import JointSettings
 from rstcli.joint.network import JointNetwork

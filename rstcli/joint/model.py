@@ -1,25 +1,30 @@
 """The joint network as a `Model`, over an engine that runs its stages with ONNX Runtime or with torch."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Annotated, Any, Literal, Protocol
 
+import msgspec
 import numpy as np
 
 from rstcli.core.arrays import Floats, Ints, sigmoid, softmax, softmax_by_group
-from rstcli.core.errors import RstError
 from rstcli.layout.passage import Passage
 from rstcli.parsing.protocols import Scorers
 from rstcli.parsing.row import Row
 from rstcli.parsing.units import Units
 from rstcli.parsing.windows import Window, WindowShape, load_tokenizer, to_subwords, to_windows
-from rstcli.store.folder import CONFIG, TOKENIZER, ModelFolder
+from rstcli.store.folder import TOKENIZER, ModelFolder
 from rstcli.store.hub import fetch_encoder
 
 Vectors = Any  # a matrix of the engine's own kind, which can be sliced by rows
 Head = Literal["split", "merge", "label"]
 Heads = Callable[[Head, Ints], Floats]  # scores for rows of cuts
+ROLES = ("split_left", "split_right", "merge", "label_left", "label_right")  # each has its own span vectors
+# A span's counts of EDUs, sentences and paragraphs fall into 16 buckets, two for each doubling.
+BUCKETS = [min(15, int(2 * math.log2(count + 1) + 1e-4)) for count in range(182)]
+_Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
 @dataclass(frozen=True)
@@ -29,27 +34,28 @@ class JointSettings:
     encoder: str  # a hub id
     revision: str | None
     encoder_settings: Mapping[str, Any]  # its config.json
-    lora: int  # the adapters' rank; with adapters, the encoder itself is not in the model's folder
-    size: int
+    lora: _Count  # the adapters' rank; with adapters, the encoder itself is not in the model's folder
+    size: _Count
     dropout: float
-    window: int
-    margin: int
-    cls: int
-    sep: int
-    onnx_windows: Mapping[str, int] | None = None  # a cheaper `size`, `margin` and `slack` for the int8 path
+    window: _Count
+    margin: _Count
+    cls: _Count
+    sep: _Count
+    onnx_windows: Mapping[Literal["size", "margin", "slack"], _Count] | None = None  # cheaper, for parsing
 
     @classmethod
     def of(cls, folder: ModelFolder) -> "JointSettings":
-        try:
-            return cls(**folder.config.network)
-        except TypeError:
-            raise RstError(
-                f"the network's settings in {CONFIG} are damaged", source=str(folder.path)
-            ) from None
+        return folder.settings(cls)
 
     @property
     def window_shape(self) -> WindowShape:
+        """The windows of training."""
         return WindowShape(self.window, self.margin, self.cls, self.sep)
+
+    @property
+    def parsing_shape(self) -> WindowShape:
+        """The windows of a parse, on either engine."""
+        return replace(self.window_shape, **(self.onnx_windows or {}))  # type: ignore[misc]
 
 
 def tokenizer_path(folder: ModelFolder) -> Path:
@@ -86,13 +92,9 @@ class JointModel:
     engine: Engine
 
     @classmethod
-    def of(
-        cls, folder: ModelFolder, engine: Engine, windows: Mapping[str, int] | None = None
-    ) -> "JointModel":
-        """`windows` overrides parts of the shape that the model was trained with."""
+    def of(cls, folder: ModelFolder, engine: Engine) -> "JointModel":
         tokenizer = load_tokenizer(tokenizer_path(folder))
-        shape = replace(JointSettings.of(folder).window_shape, **(windows or {}))
-        return cls(folder.config.labels, tokenizer, shape, engine)
+        return cls(folder.config.labels, tokenizer, JointSettings.of(folder).parsing_shape, engine)
 
     def read(self, passages: Sequence[Passage]) -> "JointReading":
         windows = [

@@ -1,23 +1,33 @@
 """The network of the bundled models: one encoder under a segmenter, a splitter, a merger and a labeller."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pack_sequence, unpack_sequence
+from torch.nn.utils.rnn import PackedSequence
 
 from rstcli.joint.bert import Bert
 from rstcli.joint.hub_encoder import HubEncoder
+from rstcli.joint.model import ROLES
 from rstcli.joint.spans import Spans, Table, edge_case, running_totals
 
-ROLES = ("split_left", "split_right", "merge", "label_left", "label_right")  # each has its own span vectors
+_CUDNN_STEPS = 65_535  # its LSTM fails on a longer sequence
 
 
 def _perceptron(inputs: int, hidden: int, outputs: int, dropout: float) -> nn.Sequential:
     return nn.Sequential(
         nn.Linear(inputs, hidden), nn.GELU(), nn.Dropout(dropout), nn.Linear(hidden, outputs)
     )
+
+
+def _packing(sizes: Sequence[int]) -> tuple[Tensor, Tensor]:
+    """The order of rows in a `PackedSequence`, and its batch sizes. torch's own packing pads first."""
+    steps = np.concatenate([np.arange(size) for size in sizes])
+    order = np.lexsort((-np.repeat(sizes, sizes), steps))
+    return torch.from_numpy(order), torch.from_numpy(np.bincount(steps))
 
 
 class JointNetwork(nn.Module):
@@ -64,15 +74,14 @@ class JointNetwork(nn.Module):
         )
         return vectors
 
-    def states(self, edus: Tensor, sizes: Sequence[int] | None = None) -> Tensor:
-        """[EDUs, size]: each EDU in the context of its document. No `sizes` means one document."""
-        with torch.autocast(edus.device.type, enabled=False):
-            if sizes is None:
-                context = self.context(self.dropout(edus)[None])[0][0]
-            else:
-                documents = pack_sequence(list(self.dropout(edus).split(list(sizes))), enforce_sorted=False)
-                context = torch.cat(unpack_sequence(self.context(documents)[0]))
-        states: Tensor = self.dropout(edus + context)
+    def states(self, edus: Tensor, sizes: Sequence[int]) -> Tensor:
+        """[EDUs, size]: each EDU in the context of its document. `sizes` counts each document's EDUs."""
+        order, batch_sizes = _packing(sizes)
+        order = order.to(edus.device)
+        kernels = torch.backends.cudnn.flags(enabled=False) if max(sizes) > _CUDNN_STEPS else nullcontext()
+        with torch.autocast(edus.device.type, enabled=False), kernels:
+            packed, _ = self.context(PackedSequence(self.dropout(edus)[order], batch_sizes))
+        states: Tensor = self.dropout(edus + packed.data[order.argsort()])
         return states
 
     def tables(self, states: Tensor) -> dict[str, Table]:

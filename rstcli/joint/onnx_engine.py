@@ -1,71 +1,20 @@
-"""The joint network on ONNX Runtime, with int8 matrix products in the encoder.
+"""The joint network on ONNX Runtime, with int8 matrix products in the encoder."""
 
-The graphs hold no weights. `graphs/weights.json` lists the ones that each needs, and in which form; they are
-made from the model's one weights file as the graph loads.
-"""
-
-import json
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 
 import numpy as np
-import onnxruntime
 
 from rstcli.core.arrays import Floats, Ints
-from rstcli.core.errors import RstError
-from rstcli.joint.model import Head, Heads
+from rstcli.core.errors import RstError, is_out_of_memory
+from rstcli.joint.families import is_plain_bert, own_name
+from rstcli.joint.graphs import heads
+from rstcli.joint.graphs.bert import BertEncoder
+from rstcli.joint.graphs.modernbert import ModernBertEncoder
+from rstcli.joint.graphs.parameters import Arrays, Module
+from rstcli.joint.model import ROLES, Head, Heads, JointSettings
 from rstcli.parsing.windows import Window
-from rstcli.store.folder import GRAPHS, WEIGHTS, ModelFolder
+from rstcli.store.folder import CONFIG, WEIGHTS, ModelFolder
 from rstcli.store.weights import Weights
-
-GRAPH_WEIGHTS = "weights.json"
-
-# The fast int8 kernels for AVX2 add two products in 16 bits, which overflows unless weights stay within ±64.
-_NARROWING = 64 / 127
-_NARROWED = (np.arange(256, dtype=np.uint8).view(np.int8) * _NARROWING).round().astype(np.int8).tobytes()
-
-
-def weight_in_form(weights: Weights, name: str) -> np.ndarray:
-    """A graph asks for a parameter by its name, or for one of these forms of it by a further suffix."""
-    parameter, _, form = name.rpartition(".")
-    match form:
-        case "int8":
-            return weights.integers(parameter)[0]
-        case "int8_scale":
-            return weights.integers(parameter)[1]
-        case "int7_transposed":
-            matrix = weights.integers(parameter)[0].T
-            return np.frombuffer(matrix.tobytes().translate(_NARROWED), np.int8).reshape(matrix.shape)
-        case "int7_scale":
-            return np.asarray(weights.integers(parameter)[1][:, 0] / np.float32(_NARROWING))
-    return weights.floats(name)
-
-
-class Graph:
-    def __init__(self, path: Path, weights: dict[str, np.ndarray], threads: int = 1) -> None:
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4
-        options.intra_op_num_threads = threads
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        # The graphs are fused where it pays; the runtime's further fusions are slower to make and to run.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-        options.enable_mem_pattern = False  # it would keep a plan for every length of input ever seen
-        options.enable_cpu_mem_arena = path.stem == "words"  # only its needs have a bound
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in weights.values()]
-        options.add_external_initializers(list(weights), values)
-        try:
-            self._session = onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
-        except Exception as error:  # the runtime's errors share no narrower class
-            cause = str(error).splitlines()[0]
-            raise RstError(
-                f"the graph does not load ({cause}); copy the model again", source=str(path)
-            ) from None
-        self.inputs = [input.name for input in self._session.get_inputs()]
-        self.outputs = [output.name for output in self._session.get_outputs()]
-
-    def __call__(self, **inputs: np.ndarray) -> list[np.ndarray]:
-        outputs: list[np.ndarray] = self._session.run(self.outputs, inputs)
-        return outputs
 
 
 class OnnxEngine:
@@ -74,47 +23,81 @@ class OnnxEngine:
     def __init__(self, folder: ModelFolder, threads: int) -> None:
         """Only the encoder uses the threads. Its sums are exact or kept within one thread, so their number
         never changes a tree."""
-        weights, listing = Weights(folder.file(WEIGHTS)), folder.file(f"{GRAPHS}/{GRAPH_WEIGHTS}")
+        weights = Weights(folder.file(WEIGHTS))
+        network = Module(weights)
+        if len(network["labeller.3.bias"]) != len(folder.config.labels):
+            raise weights.damaged(f"do not fit the labels in {CONFIG}")
+        self._layout = network["layout"]
         try:
-            needs = json.loads(listing.read_bytes())
-        except ValueError:
-            raise RstError("it is damaged; copy the model again", source=str(listing)) from None
-        self._graphs = {
-            graph: Graph(
-                folder.file(f"{GRAPHS}/{graph}.onnx"),
-                {name: weight_in_form(weights, name) for name in names},
-                threads if graph == "words" else 1,
-            )
-            for graph, names in needs.items()
-        }
+            self._encoder = _encoder(folder, network, threads)
+            self._marks, self._edus = heads.mark_scores(network), heads.edus(network)
+            self._states = heads.states(network)
+            self._tables = {role: heads.table(network / "spans" / role) for role in ROLES}
+            self._heads = {
+                "split": heads.split_scores(network),
+                "merge": heads.merge_scores(network),
+                "label": heads.label_scores(network),
+            }
+        except Exception as error:  # the runtime's errors share no narrower class
+            if isinstance(error, RstError) or is_out_of_memory(error):
+                raise
+            cause = str(error).partition("\n")[0]
+            raise weights.damaged(f"do not fit {CONFIG} ({cause})") from None
 
     def words(self, windows: Sequence[Window]) -> Floats:
-        """One window at a time: there is no padding, and no window's rounding depends on another's."""
-        vectors, filled = np.empty(0, dtype=np.float32), 0
-        for window in windows:
-            (encoded,) = self._graphs["words"](
-                ids=window.ids[None], bits=window.layout[None], read=window.read
-            )
-            if not filled:
-                vectors = np.empty((sum(len(each.read) for each in windows), encoded.shape[1]), np.float32)
-            vectors[filled : filled + len(encoded)] = encoded
-            filled += len(encoded)
+        """One window at a time: there is no padding, and no window's rounding depends on another's.
+
+        The vectors are kept in float16, which is far finer than the encoder's own rounding.
+        """
+        ends = np.cumsum([len(window.read) for window in windows])
+        vectors = np.empty((ends[-1], self._layout.shape[1]), np.float16)
+        for window, end in zip(windows, ends, strict=True):
+            vectors[end - len(window.read) : end] = self._encoder(window, self._layout[window.layout])
         return vectors
 
     def mark_scores(self, previous: Floats, words: Floats) -> Floats:
-        return self._graphs["marks"](previous=previous, words=words)[0]
+        return self._marks(previous, words)[0]
 
     def edus(self, words: Floats, cuts: Ints, boundaries: Ints) -> Floats:
-        return self._graphs["edus"](words=words, cuts=cuts, boundaries=boundaries)[0]
+        return self._edus(words, cuts[:-1], cuts[1:], boundaries[:-1], boundaries[1:])[0]
 
     def heads(self, edus: Sequence[Floats], sizes: Sequence[int], boundaries: Ints) -> Heads:
         documents = np.split(np.concatenate(edus), np.cumsum(sizes[:-1], dtype=np.int64))
-        states = np.concatenate([self._graphs["states"](edus=document)[0] for document in documents])
-        graph = self._graphs["tables"]
-        known = dict(zip(graph.outputs, graph(states=states), strict=True), boundaries=boundaries)
+        states = np.concatenate([self._states(document)[0] for document in documents])
+        # The tables are most of a long document's memory, and the algorithms ask one head after another.
+        held: dict[Head, list[Floats]] = {}
 
         def scores(head: Head, rows: Ints) -> Floats:
-            graph = self._graphs[head]
-            return graph(rows=rows, **{name: known[name] for name in graph.inputs if name != "rows"})[0]
+            if head not in held:
+                held.clear()
+                roles = [role for role in ROLES if role.startswith(head)]
+                held[head] = [part for role in roles for part in self._table(role, states)]
+            return self._heads[head](rows, boundaries, *held[head])[0]
 
         return scores
+
+    def _table(self, role: str, states: Floats) -> tuple[Floats, Floats, Floats]:
+        """`Spans.table`."""
+        first, last = np.empty_like(states), np.empty_like(states)
+        sums = np.zeros(np.add(states.shape, 1))
+        for at in range(0, len(states), self.rows_at_once):
+            rows = slice(at, at + self.rows_at_once)
+            first[rows], last[rows], sums[1:][rows] = self._tables[role](states[rows])
+        return first, last, sums.cumsum(0, out=sums)
+
+
+def _encoder(folder: ModelFolder, network: Module, threads: int) -> Callable[[Window, Floats], Floats]:
+    settings = JointSettings.of(folder)
+    is_bert = is_plain_bert(settings.encoder_settings)
+    if settings.lora:
+        from rstcli.joint.merging import merged_encoder
+
+        arrays = merged_encoder(folder)
+        if is_bert:
+            arrays = {own_name(name): array for name, array in arrays.items()}
+        module = Module(Arrays(arrays))
+    else:
+        module = network / "encoder" if is_bert else network / "encoder" / "transformer"
+    if is_bert:
+        return BertEncoder(module, settings.encoder_settings, threads)
+    return ModernBertEncoder(module, settings.encoder_settings, settings.parsing_shape.size, threads)

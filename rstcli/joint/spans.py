@@ -1,14 +1,12 @@
 """A vector for any span of EDUs, in constant time."""
 
-import math
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-# Counts fall into 16 buckets, two for each doubling.
-_BUCKETS = [min(15, int(2 * math.log2(count + 1) + 1e-4)) for count in range(182)]
+from rstcli.joint.model import BUCKETS
 
 
 class Table(NamedTuple):
@@ -39,7 +37,7 @@ class Spans(nn.Module):
         self.salience = nn.Linear(size, 1)
         self.features = nn.Parameter(0.1 * torch.randn(64, size))
         self.dropout = nn.Dropout(dropout)
-        self.buckets = nn.Buffer(torch.tensor(_BUCKETS, device="cpu"), persistent=False)
+        self.buckets = nn.Buffer(torch.tensor(BUCKETS, device="cpu"), persistent=False)
 
     def table(self, states: Tensor) -> Table:
         first, last, inner = self.project(states).float().chunk(3, -1)
@@ -57,7 +55,7 @@ class Spans(nn.Module):
         )
 
         inner_starts = (boundaries.index_select(0, last) - boundaries.index_select(0, start))[:, 2:]
-        counts = torch.cat([(end - start)[:, None], inner_starts], -1).clamp(max=len(_BUCKETS) - 1)
+        counts = torch.cat([(end - start)[:, None], inner_starts], -1).clamp(max=len(BUCKETS) - 1)
         sizes = functional.embedding(counts, self.buckets[:, None])[..., 0]
         rows = torch.cat([sizes, edge_case(boundaries, start, end)[:, None]], -1)
         features = functional.embedding(rows + torch.arange(0, 64, 16, device=rows.device), self.features)

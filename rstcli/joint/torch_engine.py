@@ -1,4 +1,4 @@
-"""The joint network on torch: for a GPU, for encoders that have no ONNX graphs, and during training."""
+"""The joint network on torch: for a GPU, for encoders other than BERT and ModernBERT, and during training."""
 
 from collections.abc import Sequence
 
@@ -7,13 +7,15 @@ import torch
 from torch import Tensor
 
 from rstcli.core.arrays import Floats, Ints
-from rstcli.core.errors import is_out_of_memory
+from rstcli.core.errors import RstError, is_out_of_memory
+from rstcli.joint.bert import Bert
 from rstcli.joint.building import load_joint
-from rstcli.joint.hub_encoder import HubEncoder
 from rstcli.joint.model import Head, Heads
 from rstcli.joint.network import JointNetwork
+from rstcli.joint.rounding import narrowed
 from rstcli.parsing.windows import Window
-from rstcli.store.folder import ModelFolder
+from rstcli.store.folder import WEIGHTS, ModelFolder
+from rstcli.store.weights import Weights
 
 _SUBWORDS_AT_ONCE = {"cuda": 131_072, "mps": 16_384, "cpu": 1_024}
 
@@ -30,6 +32,22 @@ def pad_windows(windows: Sequence[Window]) -> dict[str, Tensor]:
     return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 
+def _half_precision(device: torch.device) -> torch.dtype | None:
+    if device.type == "cuda":
+        with torch.cuda.device(device):
+            return torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float16
+    return torch.float16 if device.type == "mps" else None
+
+
+@torch.no_grad()
+def _narrow(encoder: Bert, weights: Weights) -> None:
+    """Round the matrices as the ONNX engine must, so that a tree depends less on where it is parsed."""
+    for name, module in encoder.named_modules(prefix="encoder"):
+        if isinstance(module, torch.nn.Linear):
+            integers, scales = narrowed(*weights.integers(f"{name}.weight"))
+            module.weight.copy_(torch.from_numpy(integers * scales))
+
+
 class TorchEngine:
     """Runs a network where it lies. The caller puts it in evaluation mode."""
 
@@ -38,21 +56,22 @@ class TorchEngine:
         self.encoder_device, self.device = network.layout.device, network.biaffine.device
         self.subwords_at_once = _SUBWORDS_AT_ONCE[self.encoder_device.type]
         self.rows_at_once = 65_536 if self.device.type == "cuda" else 4_096
+        self.half = _half_precision(self.encoder_device)
 
     @classmethod
     def load(cls, folder: ModelFolder, device: str) -> "TorchEngine":
         network = load_joint(folder)
-        if isinstance(network.encoder, HubEncoder):
+        if isinstance(network.encoder, Bert):
+            _narrow(network.encoder, Weights(folder.file(WEIGHTS)))
+        else:
             network.encoder.merge_adapters()
         if device == "mps":  # it has no float64, which the heads' running totals need
             network.encoder.to(device)
             network.layout = torch.nn.Parameter(network.layout.to(device))
         else:
             network.to(device)
-        if device == "cuda":
-            torch.backends.cuda.enable_cudnn_sdp(
-                False
-            )  # it can give NaN for padded batches in half precision
+        if device.startswith("cuda"):  # cuDNN's attention can give NaN for padded batches in half precision
+            torch.backends.cuda.enable_cudnn_sdp(False)
         return cls(network)
 
     @torch.no_grad()
@@ -76,11 +95,14 @@ class TorchEngine:
         return torch.cat([vectors[i] for i in range(len(windows))])
 
     def _encode(self, windows: Sequence[Window]) -> Tensor:
-        kind = self.encoder_device.type
-        half = torch.bfloat16 if kind == "cuda" and torch.cuda.is_bf16_supported(False) else torch.float16
+        """No vector that is not finite gets out, since the heads' running totals span a batch's documents."""
         inputs = {name: tensor.to(self.encoder_device) for name, tensor in pad_windows(windows).items()}
-        with torch.autocast(kind, half, enabled=kind != "cpu"):
-            return self.network.words(**inputs).to(self.device)
+        for half in [self.half, None] if self.half else [None]:  # half precision can overflow
+            with torch.autocast(self.encoder_device.type, half, enabled=half is not None):
+                vectors = self.network.words(**inputs).to(self.device)
+            if vectors.isfinite().all():
+                return vectors
+        raise RstError("the encoder's output is not finite, even in float32; its weights may be damaged")
 
     @torch.no_grad()
     def mark_scores(self, previous: Tensor, words: Tensor) -> Floats:

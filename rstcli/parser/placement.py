@@ -6,11 +6,12 @@ from typing import NamedTuple
 from rstcli.batch.feed import Feed
 from rstcli.store.devices import choose_device, usable_cores
 from rstcli.store.folder import ModelFolder
-from rstcli.store.loading import runs_on_onnx
+from rstcli.store.loading import memory_needed, runs_on_onnx
 
 # Starting torch and a GPU takes seconds, in which ONNX Runtime gets through thousands of words.
 _WORDS_WORTH_A_GPU = 10_000
 _WORDS_WORTH_WORKERS = 1_000
+_BYTES_FOR_EACH_CORE = 700_000_000
 
 
 class Placement(NamedTuple):
@@ -25,10 +26,10 @@ def place(feed: Feed, folders: Sequence[ModelFolder], device: str, jobs: int | N
     sizes = [task.size for task in feed.preview(_WORDS_WORTH_A_GPU) if not task.done]
     if feed.ended and not sizes:
         return None
-    light = all(map(runs_on_onnx, folders))
+    light = all(map(runs_on_onnx, folders)) and memory_needed(folders) <= _BYTES_FOR_EACH_CORE
     device = choose_device(device, worth_a_gpu=not light or sum(sizes) >= _WORDS_WORTH_A_GPU)
     little = feed.ended and (len(sizes) == 1 or (jobs is None and sum(sizes) < _WORDS_WORTH_WORKERS))
     if device != "cpu" or little:
         return Placement(device, 1)
-    # A model that needs torch may take gigabytes, so it is copied only on request.
+    # A heavy model is copied only on request: one copy shares its large products out among threads.
     return Placement(device, jobs or (usable_cores() if light else 1))

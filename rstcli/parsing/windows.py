@@ -14,6 +14,9 @@ from rstcli.core.arrays import Ints
 from rstcli.core.errors import RstError
 from rstcli.layout.passage import GLUED, PARAGRAPH
 
+# The tokenizer needs hundreds of bytes for each subword, so a text goes to it in pieces that begin at spaces.
+_WORDS_AT_ONCE = 4096
+
 
 @dataclass(frozen=True)
 class WindowShape:
@@ -55,16 +58,24 @@ def to_subwords(tokenizer: Any, words: Sequence[str], layout: Ints) -> Subwords:
     """The encoder reads words one space apart, or glued. Only the layout bits tell it of paragraphs."""
     spaced = layout & GLUED == 0
     spaced[0] = True
-    text = "".join(" " + word if space else word for word, space in zip(words, spaced.tolist(), strict=True))
-    encoding = tokenizer.encode(text, add_special_tokens=False)
-    if not len(encoding):  # the tokenizer drops some characters, and there were no others
-        encoding = tokenizer.encode("?", add_special_tokens=False)
+    spaces = np.flatnonzero(spaced)
+    piece_starts = spaces[np.diff(spaces // _WORDS_AT_ONCE, prepend=-1) > 0]
+    ids, ends, offset = [], [], 0
+    for start, end in pairwise([*piece_starts.tolist(), len(words)]):
+        pairs = zip(words[start:end], spaced[start:end].tolist(), strict=True)
+        text = "".join(" " + word if space else word for word, space in pairs)
+        encoding = tokenizer.encode(text, add_special_tokens=False)
+        ids.append(np.array(encoding.ids, dtype=np.int64))
+        ends.append(offset + np.array([end for _, end in encoding.offsets], dtype=np.int64))
+        offset += len(text)
+    if not any(map(len, ids)):  # the tokenizer drops some characters, and there were no others
+        stand_in = tokenizer.encode("?", add_special_tokens=False).ids
+        return Subwords(np.array(stand_in), np.zeros(len(words), np.int64), np.zeros(0, np.int64))
     lengths = np.array([len(word) for word in words])
-    word_starts = np.cumsum(lengths + spaced) - lengths
-    subword_ends = np.array(encoding.offsets)[:, 1]
+    word_starts, subword_ends = np.cumsum(lengths + spaced) - lengths, np.concatenate(ends)
     first = np.searchsorted(subword_ends, word_starts, side="right").clip(max=len(subword_ends) - 1)
     after_stop = np.array([False, *(word in (".", "?", "!") for word in words[:-1])]) & spaced
-    return Subwords(np.array(encoding.ids, dtype=np.int64), first, first[after_stop])
+    return Subwords(np.concatenate(ids), first, first[after_stop])
 
 
 def to_windows(subwords: Subwords, layout: Ints, shape: WindowShape) -> Iterator[Window]:

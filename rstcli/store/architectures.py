@@ -21,7 +21,7 @@ class Architecture:
 
     @property
     def loading(self) -> ModuleType:
-        """Has `load(folder, device, threads)`; with an ONNX engine, `runs_on_onnx` and `prepare` too."""
+        """Has `load(folder, device, threads)`; with an ONNX engine, more that store/loading.py calls."""
         return import_module(f"{self.package}.loading")
 
     @property

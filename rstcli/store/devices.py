@@ -1,33 +1,62 @@
 """The one place that chooses where a model runs."""
 
 import ctypes
-import os
 import platform
+import re
 import sys
+import warnings
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
-from rstcli.core.errors import UsageError
+from rstcli.core.errors import UsageError, is_out_of_memory, warn
 from rstcli.core.options import Device, check_choice
 
 
-def choose_device(device: Device, *, worth_a_gpu: bool = True) -> Device:
-    """`cpu`, `cuda` or `mps`. Loads torch only if a GPU may be used."""
-    check_choice("device", device, Device)
-    if device == "cpu" or (device == "auto" and not (worth_a_gpu and gpu_may_be_present())):
-        return "cpu"
-    import torch
-
-    present: dict[Device, bool] = {
-        "cuda": torch.cuda.is_available(),
-        "mps": torch.backends.mps.is_available(),
-    }
+def choose_device(device: str, *, worth_a_gpu: bool = True) -> str:
+    """`cpu`, `cuda`, `cuda:N` or `mps`. Loads torch only if a GPU may be used."""
+    if not re.fullmatch(r"cuda:[0-9]+", str(device)):
+        check_choice("device", device, Device)
     if device == "auto":
-        return next((name for name, found in present.items() if found), "cpu")
-    if not present[device]:
-        built = torch.backends.cuda.is_built() if device == "cuda" else torch.backends.mps.is_built()
-        cause = "no such GPU was found" if built else f"torch {torch.__version__} was built without it"
+        return _working_gpu() if worth_a_gpu and gpu_may_be_present() and find_spec("torch") else "cpu"
+    if device != "cpu" and (cause := _why_absent(device) or _why_broken(device)):
         raise UsageError(f'the device {device} is not available: {cause}; use `device="cpu"`')
     return device
+
+
+@cache
+def _working_gpu() -> str:
+    """Or else `cpu`. It is cached so that it warns only once."""
+    for device in ("cuda", "mps"):
+        if not _why_absent(device):
+            if not (cause := _why_broken(device)):
+                return device
+            warn(f"the GPU does not work with this torch ({cause}), so the CPU is used")
+    return "cpu"
+
+
+def _why_absent(device: str) -> str | None:
+    import torch
+
+    kind, _, number = device.partition(":")
+    if (torch.cuda if kind == "cuda" else torch.mps).is_available():
+        beyond = number and int(number) >= torch.cuda.device_count()
+        return f"the GPUs are numbered from 0 to {torch.cuda.device_count() - 1}" if beyond else None
+    built = getattr(torch.backends, kind).is_built()
+    return "no such GPU was found" if built else f"torch {torch.__version__} was built without it"
+
+
+def _why_broken(device: str) -> str | None:
+    """torch also lists cards that it has no kernels for, and only running one tells."""
+    import torch
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            torch.ones(1, device=device).add(1).item()
+    except RuntimeError as error:
+        # A full card may have room later, and loading the model reports it if not.
+        return None if is_out_of_memory(error) else str(error).partition("\n")[0]
+    return None
 
 
 def gpu_may_be_present() -> bool:
@@ -43,9 +72,13 @@ def gpu_may_be_present() -> bool:
 
 def usable_cores() -> int:
     """The cores that this process may run on, within a container's share if it has one."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    try:
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-    except (OSError, ValueError):  # no such file, or "max"
-        return cores
-    return max(1, min(cores, round(quota / period)))
+    import loky
+
+    return int(loky.cpu_count())
+
+
+def limit_torch(threads: int | None) -> None:
+    """No `threads` means torch's own choice, which ignores a container's share, kept within that share."""
+    import torch
+
+    torch.set_num_threads(threads or min(torch.get_num_threads(), usable_cores()))

@@ -1,4 +1,4 @@
-"""A model on disk: a folder of JSON, safetensors and ONNX files. docs/models.md describes them."""
+"""A model on disk: a folder of JSON and safetensors files. docs/models.md describes them."""
 
 import hashlib
 import json
@@ -19,9 +19,9 @@ from rstcli.store.digests import digest_of_file, digest_of_value, read_digests, 
 
 FORMAT_KEY, FORMAT_VERSION = "rstcli_model", 1
 CONFIG, WEIGHTS, CARD = "config.json", "weights.safetensors", "README.md"
-TOKENIZER, GRAPHS, GLOVE_WORDS = "tokenizer.json", "graphs", "glove.json"  # not every model has these
+TOKENIZER, GLOVE_WORDS = "tokenizer.json", "glove.json"  # not every model has these
 # All that bears on a model's answers, beside its config.
-ANSWERING_FILES = (WEIGHTS, TOKENIZER, GLOVE_WORDS, f"{GRAPHS}/[!.]*")
+ANSWERING_FILES = (WEIGHTS, TOKENIZER, GLOVE_WORDS)
 BUNDLED_NAMES = ("fast", "accurate")
 
 _PACKAGE = Path(__file__).parents[1]
@@ -116,10 +116,8 @@ class ModelFolder:
         return digest_of_value([self.config.architecture, self.config.labels, self.config.network])
 
     def _file_digests(self) -> dict[str, str]:
-        paths = sorted(path for pattern in ANSWERING_FILES for path in self.path.glob(pattern))
-        return {
-            path.relative_to(self.path).as_posix(): digest_of_file(path) for path in paths if path.is_file()
-        }
+        paths = sorted(self.path / name for name in ANSWERING_FILES)
+        return {path.name: digest_of_file(path) for path in paths if path.is_file()}
 
     def _changed(self, what: str) -> RstError:
         return RstError(

@@ -7,14 +7,21 @@ from rstcli.core.errors import UsageError
 from rstcli.core.options import ParseOptions
 from rstcli.parsing.ensemble import Ensemble
 from rstcli.parsing.protocols import Model
-from rstcli.store.devices import usable_cores
+from rstcli.store.devices import limit_torch, usable_cores
 from rstcli.store.folder import ModelFolder
+
+_PROCESS_BYTES = 120_000_000
 
 
 def runs_on_onnx(folder: ModelFolder) -> bool:
     """Whether a CPU runs the model with ONNX Runtime, and so without torch."""
     architecture = folder.config.abilities
     return architecture.has_onnx_engine and bool(architecture.loading.runs_on_onnx(folder))
+
+
+def memory_needed(folders: Sequence[ModelFolder]) -> int:
+    """About how many bytes a process takes to parse a short text with these models, which run on ONNX."""
+    return _PROCESS_BYTES + sum(folder.config.abilities.loading.memory_needed(folder) for folder in folders)
 
 
 def settle(folders: Sequence[ModelFolder], options: ParseOptions) -> ParseOptions:
@@ -39,7 +46,7 @@ def settle(folders: Sequence[ModelFolder], options: ParseOptions) -> ParseOption
 
 
 def prepare(folders: Sequence[ModelFolder]) -> None:
-    """Download what the models lack, before several workers would each try to."""
+    """Download and merge what the models lack, before several workers would each try to."""
     for folder in folders:
         if folder.config.abilities.has_onnx_engine:
             folder.config.abilities.loading.prepare(folder)
@@ -47,10 +54,8 @@ def prepare(folders: Sequence[ModelFolder]) -> None:
 
 def load_model(folders: Sequence[ModelFolder], device: str, threads: int | None) -> Model:
     """One model, or the ensemble of several. No `threads` means all cores."""
-    if threads and (device != "cpu" or not all(map(runs_on_onnx, folders))):
-        import torch
-
-        torch.set_num_threads(threads)
+    if device != "cpu" or not all(map(runs_on_onnx, folders)):
+        limit_torch(threads)
     members: list[Model] = [
         folder.config.abilities.loading.load(folder, device, threads or usable_cores()) for folder in folders
     ]

@@ -1,15 +1,18 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 
-from rstcli import Document
+import rstcli
+from rstcli import Document, RstError
 from rstcli.core.options import ParseOptions
-from rstcli.joint.bert import Bert, own_name
-from rstcli.joint.export import export_graphs
+from rstcli.joint.bert import Bert
+from rstcli.joint.families import own_name
 from rstcli.joint.hub_encoder import HubEncoder
-from rstcli.joint.model import JointModel
+from rstcli.joint.model import JointModel, JointReading
+from rstcli.joint.network import JointNetwork
 from rstcli.joint.onnx_engine import OnnxEngine
 from rstcli.joint.torch_engine import TorchEngine
 from rstcli.layout.passage import read_passage
@@ -17,7 +20,6 @@ from rstcli.parser.pipeline import Pipeline
 from rstcli.parsing.analysis import Analysis
 from rstcli.parsing.windows import to_subwords
 from rstcli.store.finding import find_model
-from rstcli.store.folder import GRAPHS
 
 FAST = find_model("fast")
 TINY_BERT = {
@@ -59,27 +61,18 @@ def trees(model, passages, algo):
 
 def test_int8_word_vectors_are_close_to_float32(on_onnx, on_torch, passages):
     ours, exact = on_onnx.read(passages).words, on_torch.read(passages).words.numpy()
-    cosines = (ours * exact).sum(1) / np.linalg.norm(ours, axis=1) / np.linalg.norm(exact, axis=1)
-    assert cosines.mean() > 0.98
+    assert np.square(ours - exact).sum() < 0.005 * np.square(exact).sum()
 
 
-def test_the_shipped_graphs_compute_what_the_torch_heads_do(on_onnx, on_torch, passages):
-    exact = Analysis(on_torch, passages)
-    reading = replace(exact.reading, engine=on_onnx.engine, words=exact.reading.words.numpy())
+def test_the_graphs_compute_what_the_torch_heads_do(on_onnx, on_torch, passages):
+    reading = on_onnx.read(passages)
+    same_words = JointReading(on_torch.engine, torch.tensor(reading.words, dtype=torch.float32))
+    exact = Analysis(SimpleNamespace(labels=on_torch.labels, read=lambda _: same_words), passages)
     assert np.allclose(reading.mark_probabilities(), exact.reading.mark_probabilities(), atol=1e-4)
     ours, theirs = reading.scorers(exact.units).split, exact.scorers.split
     nodes = np.array([step[:3] for step in exact.merges])
     for head, rows in {"split": nodes, "label": nodes, "merge": nodes[:, [0, 0, 1, 2, 2]]}.items():
         assert np.allclose(ours.heads(head, rows), theirs.heads(head, rows), atol=1e-3), head
-
-
-def test_a_fresh_export_runs_like_the_shipped_graph(on_onnx, on_torch, passages, tmp_path):
-    for file in FAST.path.glob("*.*"):
-        (tmp_path / file.name).symlink_to(file)
-    export_graphs(on_torch.engine.network, tmp_path, like=FAST.path)
-    fresh = JointModel.of(FAST, OnnxEngine(find_model(tmp_path), threads=1))
-    assert trees(fresh, passages[:1], "top-down") == trees(on_onnx, passages[:1], "top-down")
-    assert not any(b".py" in graph.read_bytes() for graph in (tmp_path / GRAPHS).iterdir())
 
 
 @pytest.mark.parametrize("algo", ["easy-first", "top-down"])
@@ -127,6 +120,70 @@ def test_a_batch_of_documents_that_does_not_fit_is_halved(passages, monkeypatch)
     assert pipeline.parse(documents, ParseOptions("easy-first")) == expected
 
 
+def overflowing(network, monkeypatch, in_float32):
+    """Spoils the first word's vector, always in half precision and also in float32 if asked."""
+
+    def words(words=network.words, **inputs):
+        vectors = words(**inputs)
+        if in_float32 or torch.is_autocast_enabled("cpu"):
+            vectors[0] = torch.inf
+        return vectors
+
+    monkeypatch.setattr(network, "words", words)
+    engine = TorchEngine(network)
+    engine.half = torch.bfloat16
+    return engine
+
+
+def test_what_overflows_in_half_precision_is_encoded_again(on_torch, passages, monkeypatch):
+    expected = trees(on_torch, passages[:2], "top-down")
+    engine = overflowing(on_torch.engine.network, monkeypatch, in_float32=False)
+    assert trees(replace(on_torch, engine=engine), passages[:2], "top-down") == expected
+
+
+def test_a_vector_that_is_not_finite_is_an_error_and_reaches_no_tree(on_torch, passages, monkeypatch):
+    engine = overflowing(on_torch.engine.network, monkeypatch, in_float32=True)
+    with pytest.raises(RstError, match="not finite"):
+        trees(replace(on_torch, engine=engine), passages[:2], "top-down")
+
+
+@pytest.fixture
+def tiny_network():
+    torch.manual_seed(0)
+    return JointNetwork(Bert(TINY_BERT), labels=3, size=4, dropout=0).eval().requires_grad_(False)
+
+
+def test_the_lstm_reads_each_document_alone_and_pads_none(tiny_network):
+    sizes = [2, 300, *[1, 3] * 150]
+    edus = torch.randn(sum(sizes), 4)
+    with torch.profiler.profile(profile_memory=True) as profile:
+        states = tiny_network.states(edus, sizes)
+    padded = len(sizes) * max(sizes) * edus[0].nbytes
+    assert 0 < max(event.self_cpu_memory_usage for event in profile.events()) < padded / 10
+    alone = [each + tiny_network.context(each)[0] for each in edus.split(sizes)]
+    assert torch.allclose(states, torch.cat(alone), atol=1e-5)
+
+
+def test_the_lstm_does_without_cudnn_past_its_limit(tiny_network, monkeypatch):
+    with_cudnn = []
+
+    def lstm(packed):
+        with_cudnn.append(torch.backends.cudnn.enabled)
+        return packed, None
+
+    monkeypatch.setattr(tiny_network.context, "forward", lstm)
+    for sizes in ([65_536, 1], [65_535, 2]):
+        tiny_network.states(torch.zeros(sum(sizes), 4), sizes)
+    assert with_cudnn == [False, True]
+
+
+def test_a_text_in_pieces_gives_the_same_subwords(on_onnx, passages, monkeypatch):
+    whole = to_subwords(on_onnx.tokenizer, passages[2].words, passages[2].layout)
+    monkeypatch.setattr("rstcli.parsing.windows._WORDS_AT_ONCE", 3)
+    pieces = to_subwords(on_onnx.tokenizer, passages[2].words, passages[2].layout)
+    assert (pieces.ids.tolist(), pieces.first.tolist()) == (whole.ids.tolist(), whole.first.tolist())
+
+
 def test_a_literal_special_token_is_text(on_onnx):
     passage = read_passage(Document("Type [SEP] or [CLS] here"))
     ids = to_subwords(on_onnx.tokenizer, passage.words, passage.layout).ids
@@ -162,3 +219,14 @@ def test_merging_adapters_keeps_their_effect():
     encoder.merge_adapters()
     assert torch.allclose(encoder(*inputs), adapted, atol=1e-4)
     assert not torch.allclose(adapted, plain, atol=1e-2)
+
+
+def test_the_two_engines_agree_on_95_percent_of_nodes(on_onnx, on_torch, gum):
+    """Counted as Full between their trees from plain text: a node's span, nuclearity and coarse relation."""
+    names = ["news_iodine", "academic_exposure", "bio_byron", "voyage_athens"]
+    texts = {name: (gum / "text" / f"GUM_{name}.txt").read_text("utf-8") for name in names}
+    passages = [read_passage(Document(text, name)) for name, text in texts.items()]
+    analyses = Analysis(on_onnx, passages), Analysis(on_torch, passages)
+    for algo in ("easy-first", "top-down"):
+        ours, theirs = (analysis.documents(analysis.decode(algo)) for analysis in analyses)
+        assert rstcli.evaluate(ours, theirs).parseval.full >= 95

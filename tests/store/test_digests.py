@@ -43,7 +43,7 @@ def test_a_written_folder_notices_damage_to_each_of_its_files(tmp_path, sample):
     path = shutil.copytree(sample, tmp_path / "model")
     write_config(path, open_folder(path).config)
     folder = open_folder(path)
-    names = {file.relative_to(sample).as_posix() for file in sample.rglob("*.*")}
+    names = {file.name for file in sample.glob("*.*")}
     assert read_digests(path).keys() == names
     for name in names - {"config.json"}:
         before = folder.fingerprint()

@@ -80,7 +80,8 @@ def files_in(folder):
 def hub(tmp_path, monkeypatch):
     """Both this process and its children know no other hub, and begin with an empty cache."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.folder, server.requests = shutil.copytree(SAMPLE, tmp_path / "served"), []
+    server.folder = shutil.copytree(SAMPLE, tmp_path / "served", ignore=shutil.ignore_patterns("graphs"))
+    server.requests = []
     open_folder(server.folder).record_digests()
     endpoint = f"http://127.0.0.1:{server.server_port}"
     monkeypatch.setattr(constants, "ENDPOINT", endpoint)
@@ -165,7 +166,7 @@ def test_the_suggested_command_fetches_all_that_a_parse_needs(hub, monkeypatch):
     assert Parser.load("team/parser@v1").parse(TEXT) == Parser.load(SAMPLE).parse(TEXT)
 
 
-@pytest.mark.parametrize("fetched", ["", "tokenizer.json digests.json"])
+@pytest.mark.parametrize("fetched", ["", "digests.json"])
 def test_a_half_filled_cache_is_completed(hub, monkeypatch, fetched):
     run_hf(f"hf download team/parser config.json weights.safetensors {fetched}")
     assert cached_models() == {}

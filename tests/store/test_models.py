@@ -43,9 +43,7 @@ def test_models_with_other_labels_make_no_ensemble(rst, copy):
     assert "fast and other have different labels" in result.stderr
 
 
-@pytest.mark.parametrize(
-    "file", ["config.json", "weights.safetensors", "tokenizer.json", "graphs/words.onnx"]
-)
+@pytest.mark.parametrize("file", ["config.json", "weights.safetensors", "tokenizer.json"])
 @pytest.mark.parametrize("damage", [lambda path: os.truncate(path, 100), os.remove], ids=["cut", "gone"])
 def test_a_damaged_model_is_named(copy, file, damage):
     damage(copy / file)

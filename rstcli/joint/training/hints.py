@@ -23,7 +23,7 @@ class Teacher:
     def words(self, example: Example) -> Tensor:
         """[words, the teacher's width]"""
         windows = windows_of(example, self.model.tokenizer, self.model.shape)
-        return torch.asarray(self.model.engine.words(windows), device="cpu", copy=True)
+        return torch.asarray(self.model.engine.words(windows), dtype=torch.float32, device="cpu", copy=True)
 
     def hinted(self, example: Example) -> Example:
         return replace(example, hints=self.words(example).numpy())
