@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from predictions import arguments, print_table, with_gold
 
-from rstcli import Document
+from rstcli import Document, chunk
 from rstcli.core.document import Token, tree_of
 from rstcli.scoring.bootstrap import RESAMPLES, SEED
-from rstcli.uses.chunk import Ruler, boundary_spans, chunk
+from rstcli.uses.cuts import boundary_spans
 
 OURS = "`rst chunk`, predicted trees"
 
@@ -47,7 +47,7 @@ def sentences(gold: Document, tokens: Sequence[Token]) -> list[str]:
 
 
 def by_tree(document: Document, words: int) -> list[str]:
-    return [document.text[piece.start : piece.end] for piece in chunk(document, words=words)]
+    return [piece.text for piece in chunk(document, words=words)]
 
 
 def cuts_between(texts: Sequence[str]) -> list[int]:
@@ -57,9 +57,9 @@ def cuts_between(texts: Sequence[str]) -> list[int]:
 
 def high_boundaries(gold: Document, words: int) -> tuple[set[int], set[int]]:
     """Those that divide a span over the budget, and those that divide one over half of the document."""
-    ruler, offsets = Ruler(gold), cuts_between([edu.text for edu in gold.edus])
-    sizes = {offsets[cut - 1]: ruler.words(*span) for cut, span in boundary_spans(tree_of(gold)).items()}
-    half = ruler.words(0, len(gold.edus)) / 2
+    offsets, spans = cuts_between([edu.text for edu in gold.edus]), boundary_spans(tree_of(gold))
+    sizes = {offsets[cut - 1]: len(gold.text_of(span).split()) for cut, span in spans.items()}
+    half = len(gold.text.split()) / 2
     return {cut for cut in sizes if sizes[cut] > words}, {cut for cut in sizes if sizes[cut] > half}
 
 

@@ -5,15 +5,16 @@ python benchmarks/summaries.py --gum gum --pred test.jsonl
 """
 
 import re
+from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
 from predictions import arguments, print_table, with_gold
 from rouge_score.rouge_scorer import RougeScorer  # type: ignore[import-untyped]
 
-from rstcli import Document
+from rstcli import Document, summarize
 from rstcli.scoring.bootstrap import RESAMPLES, SEED
-from rstcli.uses.summarize import choose_edus, summary_text
+from rstcli.uses.summarize import Unit
 
 KINDS = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}
 BY_A_PERSON = re.compile(r"\(human\d*\) (.+)")  # the others name a language model, even if edited after
@@ -45,16 +46,17 @@ def main() -> None:
     lead = f"First {args.words} words"
     summaries = {lead: [" ".join(gold.text.split()[: args.words]) for gold in golds]}
     for name, documents in (("Predicted trees", preds), ("Gold trees", golds)):
-        summaries[name] = [
-            summary_text(document, choose_edus(document, args.words)) for document in documents
-        ]
+        for unit in get_args(Unit):
+            summaries[f"{name}, by {unit}"] = [
+                summarize(document, words=args.words, unit=unit).text for document in documents
+            ]
     scores = {name: np.array(list(map(rouge, texts, golds))) for name, texts in summaries.items()}
     rows = {
         name: [f"{np.mean([len(text.split()) for text in texts]):.0f}", *with_intervals(scores[name])]
         for name, texts in summaries.items()
     }
     for name in list(summaries)[1:]:
-        rows[f"{name} minus {lead.lower()}"] = ["", *with_intervals(scores[name] - scores[lead], "+")]
+        rows[f"{name}, minus {lead.lower()}"] = ["", *with_intervals(scores[name] - scores[lead], "+")]
     lengths = [len(reference.split()) for gold in golds for reference in references(gold)]
     print(f"{len(golds)} documents; {len(lengths)} references of {np.mean(lengths):.0f} words on average\n")
     print_table(["Summary", "Words", *KINDS.values()], rows)

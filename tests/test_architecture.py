@@ -17,7 +17,7 @@ MAY_IMPORT = {
     "core": set(),
     "scoring": {"core"},
     "layout": {"core"},
-    "uses": {"core", "layout"},
+    "uses": {"core", "layout", "store"},
     "views": {"core", "scoring"},
     "formats": {"core", "layout", "views"},
     "corpus": {"core", "formats", "scoring", "views"},

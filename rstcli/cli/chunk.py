@@ -1,5 +1,7 @@
 """`rst chunk`"""
 
+import os
+from collections.abc import Container
 from typing import Annotated, Any
 
 import typer
@@ -9,55 +11,79 @@ from rstcli.cli.parsing import Parsing
 from rstcli.cli.records import Out, json_line, meta_of
 from rstcli.cli.report import reporting
 from rstcli.core.document import Document
-from rstcli.core.errors import warn
+from rstcli.core.errors import located
 from rstcli.corpus.targets import Stream, on_terminal
 from rstcli.uses import chunk as chunking
+from rstcli.uses.budget import make_budget
 
-Words = Annotated[
-    int, typer.Option(metavar="N", min=1, help="The most words that a chunk may have, unless it is one EDU.")
+Words = Annotated[int | None, typer.Option(metavar="N", min=1, help="The most words that a chunk may have.")]
+Tokens = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="Or the most tokens, special ones included.")
+]
+Tokenizer = Annotated[
+    str | None,
+    typer.Option(metavar="HUB_ID|FILE", help="Counts --tokens: an embedding model, or a tokenizer.json."),
+]
+Overlap = Annotated[
+    int, typer.Option(metavar="N", min=0, help="Begin with up to N words or tokens of the chunk before.")
 ]
 
 
 def chunk(
-    words: Words,
     input: o.Input,
     parsing: Parsing,
+    words: Words = None,
+    tokens: Tokens = None,
+    tokenizer: Tokenizer = None,
+    overlap: Overlap = 0,
     as_json: o.JsonLines = False,
     output: Out = None,
     quiet: o.Quiet = False,
 ) -> None:
     """Cut documents for retrieval, at the tree's highest boundaries. Input with no tree is parsed.
 
-    Example: rst chunk corpus/ --words 200 -o chunks.jsonl
+    Example: rst chunk docs/ --tokens 256 --tokenizer sentence-transformers/all-MiniLM-L6-v2 -o chunks.jsonl
     """
     with reporting(quiet) as report:
+        make_budget(words, tokens, tokenizer, overlap)  # a fault in these need not wait for a parse
         inputs = input.open(report, output)
+        files = {source.name for source in inputs.sources}
         items = parsing.with_trees(inputs, report, output)
         readable = on_terminal(output) and not as_json
         with Stream(output, inputs.sources) as out:
             for place, document in items:
-                pieces = chunking.chunk(document, words=words)
-                if over := sum(piece.words > words for piece in pieces):
-                    warn(f"{place}: {over} chunk(s) are over {words} words, since an EDU is never cut")
+                with located(place):
+                    pieces = chunking.chunk(
+                        document, words=words, tokens=tokens, tokenizer=tokenizer, overlap=overlap
+                    )
                 for number, piece in enumerate(pieces, 1):
-                    record = _record(document, number, piece)
+                    record = _record(document, _file_of(place, files), number, piece)
                     out.write(_for_reader(record) if readable else json_line(record))
 
 
-def _record(document: Document, number: int, piece: chunking.Chunk) -> dict[str, Any]:
+def _file_of(place: str, files: Container[str]) -> str:
+    """A place is a file's name, perhaps with a line after it."""
+    name = place if place in files else place.rpartition(", ")[0]
+    return os.fsencode(name).decode("utf-8", "backslashreplace")
+
+
+def _record(document: Document, source: str, number: int, piece: chunking.Chunk) -> dict[str, Any]:
     record = {
         "id": document.id,
+        "source": source,
         "chunk": number,
+        "headings": piece.headings,
         "edus": [piece.edus[0] + 1, piece.edus[1]],
         "start": piece.start,
         "end": piece.end,
         "words": piece.words,
+        **({} if piece.tokens is None else {"tokens": piece.tokens}),
         "text": piece.text,
     }
     return record | meta_of(document)
 
 
 def _for_reader(record: dict[str, Any]) -> str:
-    return (
-        f"── {record['id']}, chunk {record['chunk']}: {record['words']} words\n{record['text'].strip()}\n\n"
-    )
+    size = ", ".join(f"{record[unit]} {unit}" for unit in ("words", "tokens") if unit in record)
+    headings = f" ({' > '.join(record['headings'])})" if record["headings"] else ""
+    return f"── {record['id']}, chunk {record['chunk']}: {size}{headings}\n{record['text'].strip()}\n\n"

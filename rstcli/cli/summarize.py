@@ -13,6 +13,7 @@ from rstcli.corpus.targets import Stream
 from rstcli.uses import summarize as summarizing
 
 Words = Annotated[int, typer.Option(metavar="N", min=1, help="The most words that a summary may have.")]
+Unit = Annotated[summarizing.Unit, typer.Option(help="Take EDUs, or whole sentences, which read as prose.")]
 Json = Annotated[
     bool, typer.Option("--json", help="Write JSON Lines, with ids and offsets.", rich_help_panel=o.OUTPUT)
 ]
@@ -22,20 +23,21 @@ def summarize(
     words: Words,
     input: o.Input,
     parsing: Parsing,
+    unit: Unit = "edu",
     as_json: Json = False,
     output: Out = None,
     quiet: o.Quiet = False,
 ) -> None:
-    """Write each document's most nuclear EDUs, on one line. Input with no tree is parsed.
+    """Write each document's most nuclear parts, on one line. Input with no tree is parsed.
 
-    Example: rst summarize doc.txt --words 80
+    Example: rst summarize doc.txt --words 80 --unit sentence
     """
     with reporting(quiet) as report:
         inputs = input.open(report, output)
         items = parsing.with_trees(inputs, report, output)
         with Stream(output, inputs.sources) as out:
             for place, document in items:
-                summary = summarizing.summarize(document, words=words)
+                summary = summarizing.summarize(document, words=words, unit=unit)
                 if not summary.edus:
                     warn(f"{place}: no main nucleus fits, so the summary is empty; raise --words")
                 if not (as_json or names_json(output)):

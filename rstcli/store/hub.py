@@ -33,6 +33,12 @@ def fetch_model(name: str, revision: str | None) -> Path:
         raise RstError(f"there is no folder {name}, and {error}") from None
 
 
+def fetch_tokenizer(name: str) -> Path:
+    """The tokenizer file of any model on the hub."""
+    folder = _cached(name, None, [TOKENIZER]) or _download(name, None, [TOKENIZER], [], f"{name} {TOKENIZER}")
+    return folder / TOKENIZER
+
+
 def cached_encoder(name: str, revision: str | None) -> Path | None:
     return Path(name) if Path(name).is_dir() else _cached(name, revision, _ENCODER_FILES)
 

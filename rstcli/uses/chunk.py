@@ -1,77 +1,111 @@
 """Cutting a document into pieces for retrieval."""
 
-import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from rstcli.core.document import Document, tree_of
-from rstcli.core.options import check_count
-from rstcli.core.tree import Span, Tree, flatten_chains
-
-_WORD = re.compile(r"\S+")
+from rstcli.core.document import Document
+from rstcli.core.errors import warn
+from rstcli.core.tree import Span
+from rstcli.layout.blocks import Block
+from rstcli.layout.outline import find_blocks
+from rstcli.layout.words import count_words
+from rstcli.uses.budget import Budget, TokenizerName, make_budget
+from rstcli.uses.cuts import Cuts
 
 
 @dataclass(frozen=True, slots=True)
 class Chunk:
-    """A run of EDUs: `text` is the document's `text[start:end]`."""
+    """A piece of a document: `text` is its `text[start:end]`."""
 
     text: str
-    edus: Span
+    edus: Span  # those that it holds, whole or in part
     start: int
     end: int
     words: int
+    tokens: int | None  # None without a tokenizer
+    headings: tuple[str, ...]  # of the sections in which it begins, after any overlap; the outermost first
 
 
-class Ruler:
-    """Measures any run of EDUs in constant time. The white space after an EDU goes with it."""
+def chunk(
+    document: Document,
+    *,
+    words: int | None = None,
+    tokens: int | None = None,
+    tokenizer: TokenizerName | None = None,
+    overlap: int = 0,
+) -> list[Chunk]:
+    """Pieces of at most `words` words, or `tokens` of the tokenizer's tokens, cut high in the tree.
 
-    def __init__(self, document: Document) -> None:
-        text = self._text = document.text
-        inner = (b.start - len(text[a.end : b.start].lstrip()) for a, b in pairwise(document.edus))
-        self._offsets = [0, *inner, len(text)]
-        words = [word.span() for word in _WORD.finditer(text)]
-        starts, ends = [start for start, _ in words], [end for _, end in words]
-        # The two differ where a boundary lies inside a word, which then counts on both sides.
-        self._begun = [bisect_left(starts, offset) for offset in self._offsets]
-        self._ended = [bisect_right(ends, offset) for offset in self._offsets]
-
-    def words(self, start: int, end: int) -> int:
-        return self._begun[end] - self._ended[start]
-
-    def chunk(self, start: int, end: int) -> Chunk:
-        first, last = self._offsets[start], self._offsets[end]
-        return Chunk(self._text[first:last], (start, end), first, last, self.words(start, end))
-
-
-def boundary_spans(tree: Tree) -> dict[int, Span]:
-    """For each cut, the span that it divides. All the cuts of a list divide the whole list."""
-    spans: dict[int, Span] = {}
-    continued: dict[Span, Span] = {}
-    for node in flatten_chains(tree).nodes:
-        whole = continued.get(node.span, node.span) if node.added else node.span
-        spans[node.cut] = whole
-        if node.nuclearity == "NN":
-            continued[node.right] = whole
-    return spans
-
-
-def chunk(document: Document, *, words: int) -> list[Chunk]:
-    """Pieces that join up to the whole text, each of at most `words` words unless it is one EDU.
-
-    Every EDU starts as a chunk. Then each cut, from the lowest in the tree to the highest, is closed if the
-    chunks on its two sides fit together. So a subtree that fits is never cut.
+    They join up to the whole text, except that each repeats up to `overlap` of those before it.
     """
-    check_count("words", words)
-    tree, ruler = tree_of(document), Ruler(document)
-    spans = boundary_spans(tree)
-    heights = {cut: (ruler.words(start, end), end - start, cut) for cut, (start, end) in spans.items()}
-    # The open cuts, as a linked list.
-    before, after = list(range(-1, tree.size)), list(range(1, tree.size + 2))
-    kept = set(range(tree.size + 1))
-    for cut in sorted(heights, key=heights.__getitem__):
+    text, budget = document.text, make_budget(words, tokens, tokenizer, overlap)
+    blocks = find_blocks(text)
+    cuts = Cuts(document, blocks, budget)
+    spans = list(_spans(text, cuts, budget))
+    # The first chunk may begin with white space, which lies before any section.
+    titles = _titles_at([max(start, document.edus[0].start) for start, _ in spans], blocks)
+    chunks: list[Chunk] = []
+    for (start, end), headings in zip(spans, titles, strict=True):
+        if overlap and chunks:
+            start = _overlapping_start(text, start, end, chunks[-1].start, cuts, budget)
+        piece, edus = text[start:end], (bisect_right(cuts.edus, start) - 1, bisect_left(cuts.edus, end))
+        size = budget.count(piece) if tokens else None
+        chunks.append(Chunk(piece, edus, start, end, count_words(piece), size, headings))
+    if over := sum((each.words if each.tokens is None else each.tokens) > budget.limit for each in chunks):
+        smallest = "a character" if tokens else "an EDU of prose or a line of a block"
+        warn(f"{over} chunk(s) are over {budget.limit} {budget.unit}, since {smallest} is never cut")
+    return chunks
+
+
+def _spans(text: str, cuts: Cuts, budget: Budget) -> Iterator[Span]:
+    """The chunks before any overlap. One that the ruler has misjudged is cut again, by exact counts."""
+
+    def exact(start: int, end: int) -> int:
+        return budget.count(text[start:end])
+
+    for start, end in _merge(cuts.offsets, cuts.ruler.size, cuts, budget):
+        if exact(start, end) <= budget.limit:
+            yield start, end
+        else:
+            yield from _merge([start, *cuts.between(start, end), end], exact, cuts, budget)
+
+
+def _merge(offsets: Sequence[int], size: Callable[[int, int], int], cuts: Cuts, budget: Budget) -> list[Span]:
+    """Close each cut, from the worst to the best, if the pieces on its two sides fit together.
+
+    Two sections are joined only whole. Room is left for the overlap, unless that would cut a block.
+    """
+    after = dict(pairwise(offsets))  # with `before`, a linked list of the open cuts
+    before = {end: start for start, end in after.items()}
+    for cut in sorted(offsets[1:-1], key=cuts.rank):
         start, end = before[cut], after[cut]
-        if ruler.words(start, end) <= words:
+        reserved = 0 if start == 0 or cut in cuts.in_block else budget.overlap
+        first, last = cuts.sections.get(cut, (start, end))
+        if start <= first and last <= end and size(start, end) + reserved <= budget.limit:
             after[start], before[end] = end, start
-            kept.remove(cut)
-    return [ruler.chunk(start, end) for start, end in pairwise(sorted(kept))]
+            del after[cut]
+    return list(after.items())
+
+
+def _overlapping_start(text: str, start: int, end: int, previous: int, cuts: Cuts, budget: Budget) -> int:
+    """The earliest cut inside the previous chunk from which both the overlap and the chunk fit."""
+    most = budget.overlap + budget.count("")
+    for cut in cuts.between(previous, start):
+        if cut in cuts.in_opaque or cuts.ruler.size(cut, start) > most:
+            continue
+        if cuts.ruler.size(cut, end) <= budget.limit and budget.count(text[cut:end]) <= budget.limit:
+            return cut
+    return start
+
+
+def _titles_at(offsets: Sequence[int], blocks: Sequence[Block]) -> Iterator[tuple[str, ...]]:
+    """For each of some rising offsets, the titles of the sections that hold it."""
+    coming = [block for block in reversed(blocks) if block.kind == "section"]
+    sections: list[Block] = []
+    for offset in offsets:
+        while coming and coming[-1].start <= offset:
+            sections.append(coming.pop())
+        sections = [section for section in sections if offset < section.end]
+        yield tuple(section.title for section in sections)

@@ -1,13 +1,29 @@
 """Extractive summaries by nuclearity."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from operator import attrgetter
+from typing import Literal
 
-from rstcli.core.document import Document, tree_of
-from rstcli.core.options import check_count
-from rstcli.core.relations import normal_name
-from rstcli.core.tree import Node, Span, Tree
+import regex
+
+from rstcli.core.document import Document, Edu
+from rstcli.core.options import check_choice, check_count
+from rstcli.layout.blocks import OPAQUE
+from rstcli.layout.outline import find_blocks
+from rstcli.layout.sentences import starts_sentence
+from rstcli.layout.words import count_words
+from rstcli.uses.statements import find_statements
+
+Unit = Literal["edu", "sentence"]
+
+_WIDE_MARK = r"[、。《-】！（），：；？]"
+_UNSPACED = rf"(?:[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ー]|{_WIDE_MARK})"
+# Chinese and Japanese put no space where a line is wrapped, nor after their punctuation.
+_STRAY_SPACE = regex.compile(rf"(?<={_UNSPACED})[ \t]*+[\r\n]\s*+(?={_UNSPACED})|(?<={_WIDE_MARK}[”’]?)\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,71 +33,77 @@ class Summary:
     words: int
 
 
-def summarize(document: Document, *, words: int) -> Summary:
-    """The most nuclear EDUs that fit in `words` words, in text order."""
+def summarize(document: Document, *, words: int, unit: Unit = "edu") -> Summary:
+    """The most nuclear EDUs, or whole sentences, that fit in `words` words, in text order."""
     check_count("words", words)
-    chosen = choose_edus(document, words)
-    text = summary_text(document, chosen)
-    return Summary(text, tuple(chosen), len(text.split()))
+    check_choice("unit", unit, Unit)
+    units = _sentence_numbers(document.edus) if unit == "sentence" else range(len(document.edus))
+    chosen = _choose_edus(document, units, words)
+    text = _joined([document.edus[number] for number in chosen])
+    return Summary(text, tuple(chosen), count_words(text))
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
-    """EDUs that are taken together or not at all: one, or the parts of a same-unit."""
-
-    edus: list[int]
-    needs: int | None  # the unit that holds its nucleus, as an index into the list of units
-    depth: int  # the satellites that enclose it, itself among them
-
-
-def choose_edus(document: Document, words: int) -> list[int]:
-    """The EDUs of a summary of at most `words` words, in text order.
-
-    The least embedded units go first, and of these the earliest. One that does not fit is passed over,
-    and with it all that depends on it.
-    """
-    units = find_units(tree_of(document))
-    taken: set[int | None] = {None}
-    chosen: list[int] = []
-    for number in sorted(range(len(units)), key=lambda number: (units[number].depth, units[number].edus[0])):
-        unit = units[number]
-        size = sum(len(document.edus[edu].text.split()) for edu in unit.edus)
-        if unit.needs in taken and size <= words:
-            taken.add(number)
-            chosen += unit.edus
-            words -= size
-    return sorted(chosen)
+def _choose_edus(document: Document, units: Sequence[int], words: int) -> list[int]:
+    """`units` has each EDU's unit. The least embedded go first, each with all that it needs, if that fits."""
+    statements = sorted(find_statements(document), key=lambda each: (each.depth, each.edus[0]))
+    needs: dict[int, set[int]] = defaultdict(set)
+    for statement in statements:
+        head, *others = (units[edu] for edu in statement.edus)
+        needs[head].update(others, [] if statement.needs is None else [units[statement.needs]])
+        for other in others:
+            needs[other].add(head)
+    prose, sizes = _prose_edus(document), dict.fromkeys(units, 0)
+    for edu in prose:
+        sizes[units[edu]] += count_words(document.edus[edu].text)
+    taken: set[int] = set()
+    for unit in dict.fromkeys(units[statement.edus[0]] for statement in statements):
+        if wanted := _with_needs(unit, needs, taken, sizes, words):
+            taken |= wanted
+            words -= sum(sizes[each] for each in wanted)
+        elif unit not in taken:
+            sizes[unit] = words + 1  # so that whatever needs it gives up at once
+    return [edu for edu in prose if units[edu] in taken]
 
 
-def summary_text(document: Document, chosen: Sequence[int]) -> str:
+def _with_needs(
+    unit: int, needs: Mapping[int, set[int]], taken: set[int], sizes: Mapping[int, int], words: int
+) -> set[int]:
+    """The unit and all that it needs, less what is taken; nothing if they come to more than `words`."""
+    wanted, waiting = set(), [unit]
+    while waiting:
+        if (unit := waiting.pop()) not in taken and unit not in wanted:
+            if (words := words - sizes[unit]) < 0:
+                return set()
+            wanted.add(unit)
+            waiting += needs[unit]
+    return wanted
+
+
+def _sentence_numbers(edus: Sequence[Edu]) -> list[int]:
+    """Where the document does not number its sentences, paragraphs and punctuation decide."""
+    opens = (
+        edu.sentence != before.sentence
+        if edu.sentence
+        else edu.paragraph != before.paragraph or starts_sentence(edu.text, before.text)
+        for before, edu in pairwise(edus)
+    )
+    return list(accumulate(opens, initial=0))
+
+
+def _prose_edus(document: Document) -> list[int]:
+    """All but those of front matter, code, tables and HTML, which cannot be read on one line."""
+    prose = set(range(len(document.edus)))
+    for block in find_blocks(document.text):
+        if block.kind in OPAQUE:
+            edges = (
+                bisect_left(document.edus, at, key=attrgetter("start")) for at in (block.start, block.end)
+            )
+            prose.difference_update(range(*edges))
+    return sorted(prose)
+
+
+def _joined(edus: Sequence[Edu]) -> str:
     """On one line. Neighbours that touch in the text, as around a dash, still touch."""
-    edus = [document.edus[number] for number in chosen]
-    gaps = ["", *("" if before.end == after.start else " " for before, after in pairwise(edus))]
-    return " ".join("".join(gap + edu.text for gap, edu in zip(gaps, edus, strict=False)).split())
-
-
-def find_units(tree: Tree) -> list[Statement]:
-    """Every EDU in one unit, each unit after the one that it needs."""
-    heads = {(edu, edu + 1): edu for edu in range(tree.size)}
-    for node in tree.bottom_up():
-        heads[node.span] = heads[_main_and_other(node)[0]]
-    root = 0, tree.size
-    units = [Statement([heads[root]], None, 0)]
-    # For each span still to visit: the unit of its head, and the unit that its other nuclei need.
-    pending: dict[Span, tuple[int, int | None]] = {root: (0, None)}
-    for node in tree.nodes:
-        unit, needs = pending.pop(node.span)
-        main, other = _main_and_other(node)
-        if normal_name(node.relation) == "same-unit":
-            units[unit].edus.append(heads[other])
-            pending[main] = pending[other] = unit, unit
-            continue
-        is_satellite = node.nuclearity != "NN"
-        other_needs = unit if is_satellite else needs
-        pending[main], pending[other] = (unit, needs), (len(units), other_needs)
-        units.append(Statement([heads[other]], other_needs, units[unit].depth + is_satellite))
-    return units
-
-
-def _main_and_other(node: Node) -> tuple[Span, Span]:
-    return (node.right, node.left) if node.nuclearity == "SN" else (node.left, node.right)
+    gaps = ["", *("" if before.end == after.start else "\n" for before, after in pairwise(edus))]
+    text = "".join(gap + edu.text for gap, edu in zip(gaps, edus, strict=False))
+    return " ".join(_STRAY_SPACE.sub("", text).split())

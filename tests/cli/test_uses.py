@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 from sketches import chain, sketch
+from tokenizers import Tokenizer, models, pre_tokenizers
 
 from rstcli import Tree
 from rstcli.formats.base import WriteOptions
@@ -107,7 +108,9 @@ def test_chunk_writes_json_lines(rst):
     first, second = records(rst("chunk", "--words", 7, input=as_json(STORY)))
     assert first == {
         "id": "doc",
+        "source": "stdin",
         "chunk": 1,
+        "headings": [],
         "edus": [1, 1],
         "start": 0,
         "end": 20,
@@ -116,6 +119,29 @@ def test_chunk_writes_json_lines(rst):
         "meta": STORY.meta,
     }
     assert first["text"] + second["text"] == STORY.text
+
+
+def test_chunk_names_each_chunks_file(rst, tmp_path):
+    (tmp_path / "a, b.json").write_text(as_json(STORY))
+    (tmp_path / "c, d.jsonl").write_text(as_json(replace(STORY, id="c")) + as_json(replace(STORY, id="d")))
+    sources = [record["source"] for record in records(rst("chunk", "--words", 99, tmp_path))]
+    assert sources == [str(tmp_path / name) for name in ("a, b.json", "c, d.jsonl", "c, d.jsonl")]
+
+
+def test_chunk_counts_tokens_and_overlaps(rst, tmp_path):
+    tokenizer = Tokenizer(models.WordLevel({"?": 0}, unk_token="?"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.save(str(tmp_path / "words.json"))
+    options = "--tokens", 6, "--tokenizer", tmp_path / "words.json", "--overlap", 2
+    found = records(rst("chunk", *options, input=as_json(chain(5))))
+    assert [(each["edus"], each["tokens"]) for each in found] == [([1, 3], 6), ([3, 5], 6)]
+    refused = rst("chunk", "--tokens", 6, input=TEXT)
+    assert (refused.exit_code, "--tokens with --tokenizer" in refused.stderr) == (2, True)
+
+
+def test_summarize_by_sentences(rst):
+    result = rst("summarize", "--words", 9, "--unit", "sentence", input=TEXT)
+    assert result.stdout.strip() in TEXT.strip().split("\n\n")
 
 
 def test_a_line_separator_in_the_text_does_not_end_a_record(rst):
