@@ -13,7 +13,7 @@ from rstcli.corpus.output import choose_format, writing
 from rstcli.corpus.sources import read_documents
 from rstcli.corpus.strings import documents_in
 from rstcli.formats import registry
-from rstcli.formats.base import ReadOptions, WriteOptions
+from rstcli.formats.base import MAX_BYTES, ReadOptions, WriteOptions
 from rstcli.parser.parser import ModelNames, Parser, kept_parser, model_names
 from rstcli.scoring.scores import Scores, evaluate
 from rstcli.uses.chunk import Chunk, chunk
@@ -58,14 +58,18 @@ def read(
     *,
     encoding: str | None = None,
     text_field: str = "text",
+    id_field: str | None = None,
+    max_bytes: int = MAX_BYTES,
 ) -> Iterator[Document]:
     """The documents of a file or a folder. By default the suffix or the content tells the format."""
-    return read_documents(path, ReadOptions(format, encoding, text_field))
+    return read_documents(path, ReadOptions(format, encoding, text_field, id_field, max_bytes))
 
 
-def loads(text: str, format: str | None = None, *, text_field: str = "text") -> Iterator[Document]:
+def loads(
+    text: str, format: str | None = None, *, text_field: str = "text", id_field: str | None = None
+) -> Iterator[Document]:
     """The documents in a string, as `read` gives those of a file."""
-    return documents_in(text, ReadOptions(format, None, text_field))
+    return documents_in(text, ReadOptions(format, None, text_field, id_field))
 
 
 def dumps(

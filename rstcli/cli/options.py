@@ -10,7 +10,7 @@ from rstcli.cli.report import BAD_USAGE, Report
 from rstcli.core import dependencies
 from rstcli.core.relations import Scheme
 from rstcli.corpus.inputs import Inputs
-from rstcli.formats.base import ReadOptions
+from rstcli.formats.base import MAX_BYTES, ReadOptions
 from rstcli.formats.registry import READABLE, WRITABLE
 
 INPUT, OUTPUT = "Input", "Output"  # panels of the help page
@@ -34,7 +34,14 @@ Encoding = Annotated[
     Option(metavar="NAME", help="The input's encoding. By default it is detected.", rich_help_panel=INPUT),
 ]
 TextField = Annotated[
-    str, Option(metavar="KEY", help="The key that holds the text in JSON input.", rich_help_panel=INPUT)
+    str, Option(metavar="KEY", help="The JSON key or the column that holds the text.", rich_help_panel=INPUT)
+]
+IdField = Annotated[
+    str | None,
+    Option(metavar="KEY", help="The one that holds the id. Default: id, if any.", rich_help_panel=INPUT),
+]
+MaxBytes = Annotated[
+    int, Option(metavar="N", min=1, help="Refuse a document stored in more bytes.", rich_help_panel=INPUT)
 ]
 
 To = Annotated[
@@ -82,10 +89,12 @@ class Reading:
     from_: From = None
     encoding: Encoding = None
     text_field: TextField = "text"
+    id_field: IdField = None
+    max_bytes: MaxBytes = MAX_BYTES
 
     @property
     def options(self) -> ReadOptions:
-        return ReadOptions(self.from_, self.encoding, self.text_field)
+        return ReadOptions(self.from_, self.encoding, self.text_field, self.id_field, self.max_bytes)
 
 
 @dataclass(frozen=True, kw_only=True)

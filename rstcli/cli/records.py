@@ -7,10 +7,27 @@ from typing import Annotated, Any
 from typer import Option
 
 from rstcli.cli.options import OUTPUT
+from rstcli.cli.report import reporting
 from rstcli.core.document import Document
+from rstcli.corpus.targets import refuse_table, suffix_of
+
+
+def _not_a_table(output: str | None) -> str | None:
+    with reporting():
+        refuse_table(output)
+    return output
+
 
 Out = Annotated[
-    str | None, Option("--output", "-o", metavar="FILE", help="Write to a file.", rich_help_panel=OUTPUT)
+    str | None,
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write to a file.",
+        callback=_not_a_table,
+        rich_help_panel=OUTPUT,
+    ),
 ]
 
 
@@ -26,4 +43,4 @@ def meta_of(document: Document) -> dict[str, Any]:
 
 
 def names_json(output: str | None) -> bool:
-    return (output or "").lower().endswith((".json", ".jsonl"))
+    return suffix_of(output) in (".json", ".jsonl")

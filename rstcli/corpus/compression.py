@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import IO, cast
 
 from rstcli.core.errors import RstError
+from rstcli.core.files import WholeFile
 
 _MAGIC = {".gz": b"\x1f\x8b", ".xz": b"\xfd7zXZ\0", ".zst": b"\x28\xb5\x2f\xfd"}
 _ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
@@ -19,7 +20,7 @@ def without_compression(path: PurePath) -> PurePath:
     return path.with_suffix("") if path.suffix.lower() in SUFFIXES else path
 
 
-def compressing(suffix: str, file: IO[bytes]) -> IO[bytes]:
+def compressing(suffix: str, file: WholeFile | IO[bytes]) -> IO[bytes]:
     """A stream that compresses into `file`. Closing it ends the compressed data, and leaves `file` open."""
     library = import_module(_LIBRARIES[suffix.lower()])
     if suffix.lower() == ".gz":  # with no name or time in the header, so that equal runs give equal bytes

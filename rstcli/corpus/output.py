@@ -4,7 +4,6 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import PurePath
 
 from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document
@@ -12,7 +11,7 @@ from rstcli.core.errors import UsageError
 from rstcli.core.relations import Scheme, relabel
 from rstcli.corpus.folder import Folder
 from rstcli.corpus.inputs import Inputs
-from rstcli.corpus.targets import Stream, encode, is_folder, on_terminal
+from rstcli.corpus.targets import Stream, encode, is_folder, on_terminal, refuse_table, suffix_of
 from rstcli.formats import registry
 from rstcli.formats.base import Format, WriteOptions
 
@@ -23,11 +22,13 @@ def wants_colour(output: str | None) -> bool:
 
 def choose_format(to: str | None, output: str | None, readable: str = "tree") -> Format:
     """The format named, else that of the output's suffix, else JSON; on a terminal, the `readable` one."""
+    if to in (None, "json"):
+        refuse_table(output)
     if to:
         return registry.writable(to)
-    if output and output.lower().endswith((".html", ".svg")):
+    if suffix_of(output) in (".html", ".svg"):
         raise UsageError(f"`rstcli.draw` makes pages and pictures; use it for {output}, or name a format")
-    if output and not is_folder(output) and (format := registry.by_suffix(PurePath(output))):
+    if format := registry.BY_SUFFIX.get(suffix_of(output)):
         return registry.writable(format.name)
     return registry.writable(readable if on_terminal(output) else "json")
 

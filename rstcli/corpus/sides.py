@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from rstcli.core.document import Document
-from rstcli.core.errors import RstError
+from rstcli.core.errors import RstError, listening
 from rstcli.corpus.inputs import OnError
 from rstcli.corpus.sources import Item, Source, find_sources, read_source, stated_format
 from rstcli.formats.base import ReadOptions
@@ -25,7 +25,8 @@ class SideReader:
         """The trees; or, from a folder that has none, the output of `rst segment --to edus`."""
         found = self._find(name, trees_only=True)
         if not any(isinstance(source, Source) for source in found):
-            others = (source for source in self._find(name, trees_only=False) if isinstance(source, Source))
+            with listening(lambda message: None):  # what this search passes over was not asked for
+                others = [each for each in self._find(name, trees_only=False) if isinstance(each, Source)]
             found = [source for source in others if self._format_name(source) == "edus"] or found
         return _side(name, (item for source in self._good(found) for item in self._read(source)))
 

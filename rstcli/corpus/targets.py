@@ -5,12 +5,14 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import BinaryIO
+from pathlib import Path, PurePath
+from typing import IO, BinaryIO
 
 from rstcli.core.errors import UsageError
 from rstcli.core.files import WholeFile, open_output
+from rstcli.corpus.compression import compressing, without_compression
 from rstcli.corpus.sources import Source
+from rstcli.formats import registry
 from rstcli.views.printable import printable
 
 
@@ -20,6 +22,17 @@ def is_folder(output: str | None) -> bool:
 
 def on_terminal(output: str | None) -> bool:
     return output in (None, "-") and sys.stdout.isatty()
+
+
+def suffix_of(output: str | None) -> str:
+    """What a file's name says that it holds: `.json` for `a.JSON.gz`."""
+    return without_compression(PurePath(output)).suffix.lower() if output and not is_folder(output) else ""
+
+
+def refuse_table(output: str | None) -> None:
+    """For output that is JSON, which a spreadsheet or pandas would take for a damaged table."""
+    if (format := registry.BY_SUFFIX.get(suffix_of(output))) and format.is_table:
+        raise UsageError(f"{output} names a table, but this output is not one; name a .jsonl file")
 
 
 def encode(text: str) -> bytes:
@@ -36,11 +49,15 @@ def file_identity(path: str | Path) -> tuple[int, int] | None:
 
 
 class Stream:
-    """Stdout, or one file that appears only when all is written, and only if anything was."""
+    """Stdout, or one file that appears only when all is written, and only if anything was.
+
+    The file is compressed if its name says so.
+    """
 
     def __init__(self, output: str | None, sources: Sequence[Source]) -> None:
         self.path = None if output is None or output == "-" else Path(output)
         self._file: WholeFile | BinaryIO | None = None
+        self._compressor: IO[bytes] | None = None
         self._written = False
         if self.path is None:
             return
@@ -54,13 +71,15 @@ class Stream:
             )
         with self._naming_path():
             self._file = open_output(self.path)
+            if without_compression(self.path) != self.path:
+                self._compressor = compressing(self.path.suffix, self._file)
 
     def write(self, text: str, *, styled: bool = False) -> None:
         """`styled` text is already safe for a terminal, and its own escape codes must get through."""
         self._written = True
         with self._naming_path():
-            if self._file:
-                self._file.write(encode(text))
+            if file := self._compressor or self._file:
+                file.write(encode(text))
             else:
                 sys.stdout.buffer.write(
                     encode(printable(text) if sys.stdout.isatty() and not styled else text)
@@ -72,6 +91,8 @@ class Stream:
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         with self._naming_path():
+            if self._compressor:
+                self._compressor.close()
             if isinstance(self._file, WholeFile):
                 self._file.commit() if self._written and not error else self._file.discard()
             elif self._file:

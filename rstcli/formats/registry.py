@@ -4,7 +4,21 @@ from pathlib import PurePath
 
 from rstcli.core.document import Document
 from rstcli.core.errors import UsageError, warn
-from rstcli.formats import brackets, conllu, dis, edus, json, rs3, rsd, tables, text, tree
+from rstcli.formats import (
+    brackets,
+    conllu,
+    dis,
+    edus,
+    html,
+    json,
+    rs3,
+    rsd,
+    subtitles,
+    tables,
+    text,
+    tree,
+    word,
+)
 from rstcli.formats.base import Format, WriteOptions
 
 # A folder yields the files of these unasked, and an id loses their suffixes.
@@ -22,7 +36,7 @@ OWN = (
     tree.TREE,
 )
 # These are only read. They often lie beside a corpus without being part of it.
-IMPORTED = (tables.CSV, tables.TSV, tables.PARQUET)
+IMPORTED = (html.HTML, word.DOCX, subtitles.SRT, subtitles.VTT, tables.CSV, tables.TSV, tables.PARQUET)
 FORMATS = {format.name: format for format in (*OWN, *IMPORTED)}
 READABLE = [name for name, format in FORMATS.items() if format.read or format.read_bytes]
 WRITABLE = [name for name, format in FORMATS.items() if format.write]

@@ -144,7 +144,7 @@ def test_json_records_keep_their_ids_and_other_keys(rst):
     lines = ['{"id": 7, "body": "We left.", "year": 1999}', "{broken", '{"body": "We stayed."}']
     result = rst("parse", "--text-field", "body", input="\n".join(lines))
     first, last = map(json.loads, result.stdout.splitlines())
-    assert (first["id"], first["meta"], last["id"]) == ("7", {"year": 1999}, "stdin-3")
+    assert (first["id"], first["meta"], last["id"]) == ("7", {"id": 7, "year": 1999}, "stdin-3")
     assert "stdin, line 2" in result.stderr
 
 

@@ -142,6 +142,7 @@ def test_a_cue_with_broken_times_is_not_lost_in_silence(cases):
 
 
 @pytest.mark.parametrize("kind", ["html", "docx", "srt", "vtt"])
+@pytest.mark.filterwarnings("ignore::rstcli.RstWarning")
 def test_a_mutated_file_gives_a_document_that_json_keeps_or_one_line(cases, kind):
     samples = {
         "html": PAGE.encode(),
