@@ -139,7 +139,9 @@ def _precision(device: str, bfloat16: bool | None) -> Iterator[None]:
         half = bfloat16 is not False and torch.cuda.is_bf16_supported(False)
     else:
         half = bool(bfloat16) and torch.cpu._is_avx512_bf16_supported()
-    # On a CPU, the fused attention's gradient is slow in bfloat16.
-    attention = sdpa_kernel(SDPBackend.MATH) if half and device == "cpu" else nullcontext()
+    # On a CPU, the fused attention's gradient is slow in bfloat16, and the plain one would widen its inputs.
+    plain = half and device == "cpu"
+    torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(plain)
+    attention = sdpa_kernel(SDPBackend.MATH) if plain else nullcontext()
     with attention, torch.autocast(device, torch.bfloat16, enabled=half, cache_enabled=False):
         yield
