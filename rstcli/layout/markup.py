@@ -8,14 +8,13 @@ import regex
 
 from rstcli.layout.lines import Line
 
-_TARGET = (
-    r"\((?!\d+\))(?:[^()\s]|\([^()\s]{0,200}\)){1,2000}+(?:\s+\"[^\"]{0,200}\")?\)|\[(?P<name>[\w -]{1,50})\]"
-)
+_NAME = r"[^\[\]\n]{0,99}"
+_TARGET = r"\((?!\d+\))(?:[^()\s]|\([^()\s]{0,200}\)){1,2000}+(?:\s+\"[^\"]{0,200}\")?\)"
 _IN_PARAGRAPH = r"(?:(?!\n\s{0,9}\n)[^%s]){1,400}"
 _QUOTATION = r"[^`']{1,400}+(?<![\s(\[{=])'(?!\w)"  # as in `so' and ``so''
 _CODE = re.compile(rf"(?<![\w`])(``?+)(?!{_QUOTATION})[^`\n]{{1,200}}+(?:\n[^`\n]{{1,200}}+)?(\1)(?!`)")
 _WRAPPERS = [
-    re.compile(rf"(!?\[){_IN_PARAGRAPH % r']['}+(\](?:{_TARGET}))"),
+    re.compile(rf"(!?\[){_IN_PARAGRAPH % r']['}+(\]{_TARGET})"),
     re.compile(
         rf"(?<![\w*])(\*{{2,3}})(?=[^\s*])(?:\*?{_IN_PARAGRAPH % '*'}+){{1,5}}?(?<=\S)(\*{{2,3}})(?![\w*])"
     ),
@@ -23,7 +22,8 @@ _WRAPPERS = [
     re.compile(rf"(?<!\w)(_{{1,3}})(?=\S){_IN_PARAGRAPH % '_'}+(?<=\S)(\1)(?!\w)"),
     _CODE,
 ]
-_DEFINITION = re.compile(r"^ {0,3}\[([\w -]{1,50})\]:", re.MULTILINE)
+_REFERENCE = re.compile(rf"(!?\[)({_IN_PARAGRAPH % r']['}+)(\]\[({_NAME})\])")  # [text][name] or [name][]
+_DEFINITION = re.compile(rf"^ {{0,3}}\[({_NAME})\]:", re.MULTILINE)
 # Controls, soft hyphens, zero-width spaces, direction marks, and a combining mark with nothing to sit on.
 _INVISIBLE = regex.compile(
     r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]+"
@@ -47,13 +47,15 @@ def find_hidden(text: str, lines: list[Line]) -> Iterator[Hidden]:
             yield Hidden(line.start, line.body, opens=line.kind != "rule")
         if line.kind == "heading" and (bare := line.text.rstrip("#")).endswith(" "):
             yield Hidden(line.body + len(bare), line.end, opens=False)
-    defined = {name.lower() for name in _DEFINITION.findall(text)}
     for wrapper in _WRAPPERS:
         for match in wrapper.finditer(text):
-            if (name := match.groupdict().get("name")) and name.lower() not in defined:
-                continue  # such as [1][2] or [sic][emphasis added]
             yield Hidden(*match.span(1), opens=True)
             yield Hidden(*match.span(2), opens=False)
+    defined = {name.lower() for name in _DEFINITION.findall(text)}
+    for match in _REFERENCE.finditer(text):
+        if " ".join((match[4] or match[2]).lower().split()) in defined:  # unlike [1][2] or [sic][my italics]
+            yield Hidden(*match.span(1), opens=True)
+            yield Hidden(*match.span(3), opens=False)
     for match in _INVISIBLE.finditer(text):
         yield Hidden(match.start(), match.end(), opens=False)
     for match in _LONG_RUN.finditer(text):

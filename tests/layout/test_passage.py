@@ -129,6 +129,11 @@ def test_what_only_resembles_markup_is_shown(text):
     assert "".join(seen(text)[0]) == text.replace(" ", "")
 
 
+def test_the_brackets_of_a_link_with_a_definition_are_hidden():
+    text = "See [`open()`][] or [it][The Page].\n\n[`open()`]: #open\n[the page]: https://example.org"
+    assert "".join(seen(text)[0]) == "Seeopen()orit."
+
+
 def test_markup_goes_with_the_words_that_it_wraps():
     edus = cut_everywhere(Document("Go:\n- **[now](a.md)** or\n- never")).edus
     assert [edu.text for edu in edus] == ["Go", ":", "- **[now](a.md)**", "or", "- never"]

@@ -58,6 +58,18 @@ def test_each_message_of_a_log_is_one_edu(parser, cases):
     assert [edu.text for edu in parser.segment(text).edus] == text.splitlines()
 
 
+@pytest.mark.parametrize(
+    "opening",
+    [
+        *("Ann Lee  9:01 AM\n", "ann — Today at 9:01 AM\n", "Speaker 1 (00:01):\n", "ANN:\n", "**Ann:** "),
+        *("12/03/2024, 09:01 - Ann Lee: ", "2024-03-12T09:01:22Z <ann> ", "[09:01] * ann ", "[00:01] "),
+    ],
+)
+def test_a_time_or_name_is_no_edu_of_its_own_in_any_kind_of_chat(parser, opening):
+    messages = [opening + text for text in ("It broke again.", "Which job?", "Not sure.")]
+    assert [edu.text for edu in parser.segment("\n".join(messages)).edus] == messages
+
+
 def test_colour_codes_do_not_change_the_tree(parser, cases):
     text = (cases / "colour.txt").read_text("utf-8")
     assert parser.parse(text).tree == parser.parse(text.replace("\x1b[32m", "").replace("\x1b[0m", "")).tree
