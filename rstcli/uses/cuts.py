@@ -1,5 +1,6 @@
 """Where a document may be cut, and which cuts are best avoided. A cut is an offset into its text."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -14,6 +15,7 @@ from rstcli.uses.budget import Budget, Ruler
 
 # The kinds of cut, from the worst to the best.
 _IN_WORD, _IN_LINE, _BETWEEN_LINES, _BETWEEN_EDUS = range(4)
+_OPENING = re.compile(r"(?P<indent>[ \t]*)(?P<closer>[])}]|</|```|~~~)?")
 
 
 class Cuts:
@@ -27,6 +29,11 @@ class Cuts:
         self._heights = {
             self.edus[cut]: (self.ruler.size(self.edus[start], self.edus[end]), end - start)
             for cut, (start, end) in boundary_spans(tree).items()
+        }
+        self._heights |= {
+            cut: _line_height(document.text, cut)
+            for cut, kind in self._kinds.items()
+            if kind == _BETWEEN_LINES
         }
         fitting = [block for block in blocks if self.ruler.size(*self._around(block)) <= budget.limit]
         self.in_block = self._inside(fitting)
@@ -87,6 +94,13 @@ def boundary_spans(tree: Tree) -> dict[int, Span]:
         if node.nuclearity == "NN":
             continued[node.right] = whole
     return spans
+
+
+def _line_height(text: str, cut: int) -> tuple[int, int]:
+    """Code is best cut before a line that is little indented and closes nothing, and after a blank one."""
+    line = _OPENING.match(text, cut)
+    assert line
+    return -len(line["indent"]) - bool(line["closer"]), text.endswith(("\n\n", "\n\r\n"), 0, cut)
 
 
 def _find_cuts(text: str, edus: Sequence[int], blocks: Sequence[Block], budget: Budget) -> dict[int, int]:

@@ -120,6 +120,11 @@ def test_a_block_that_fits_is_never_cut_and_a_larger_one_is_cut_at_its_lines(fen
     assert [piece.text for piece in lines[:2]] == [FENCE[:32], FENCE[32:68]]
 
 
+def test_code_is_cut_between_its_outermost_parts():
+    parts = ["```\nint f() {\n  a;\n  b;\n}\n\n", "int g() {\n  c;\n  d;\n}\n```"]
+    assert texts(sketch(f"[{''.join(parts)}]"), 11) == parts
+
+
 def test_a_block_holds_even_where_a_given_tree_cuts_it():
     document = sketch("(NN:list (NS:x [Run\nthis.\n```\nmake] [all\nnow]) (NS:x [please\n```\n] [Done.]))")
     assert texts(document, 6) == ["Run\nthis.\n", "```\nmake all\nnow please\n```\n ", "Done."]

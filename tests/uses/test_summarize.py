@@ -7,6 +7,7 @@ from sketches import analyses, chain, sketch
 
 import rstcli
 from rstcli import Document, Edu, summarize
+from rstcli.core.document import join_edus
 
 STORY = sketch(
     "(SN:concession [Although it rained,] (NS:purpose"
@@ -22,6 +23,10 @@ def summaries(document, unit="edu"):
     """Every different one, as the budget grows, less the empty one."""
     texts = (summary(document, words, unit) for words in range(1, 60))
     return list(dict.fromkeys(filter(None, texts)))
+
+
+def listed(*paragraphs):
+    return replace(join_edus(paragraphs, range(1, len(paragraphs) + 1)), tree=chain(len(paragraphs)).tree)
 
 
 def test_the_nucleus_comes_first_and_a_same_unit_comes_whole():
@@ -144,3 +149,19 @@ def test_every_summary_keeps_the_promises(document, words, unit, opens):
         elif node.nuclearity != "NN":
             nucleus, satellite = (left, right) if node.nuclearity == "NS" else (right, left)
             assert nucleus or not satellite
+
+
+def test_sentences_read_as_prose_without_markup_headings_or_fragments():
+    document = listed(
+        "# Why?", "- name", "- Call **`open`** [first](a.md).", "> Then\n> close it.", "It is safe to repeat."
+    )
+    assert summary(document, 7, "sentence") == "Call open first. Then close it."
+    assert (
+        summary(document, 99, "sentence") == "Why? name Call open first. Then close it. It is safe to repeat."
+    )
+
+
+def test_a_fragment_is_taken_where_a_sentence_needs_it():
+    tree = sketch("(NN:list (SN:condition [a] [b]) [c])").tree
+    document = replace(listed("On Windows only", "Reboot.", "Then wait for an hour."), tree=tree)
+    assert summary(document, 4, "sentence") == "On Windows only Reboot."
