@@ -19,6 +19,7 @@ from rstcli.scoring.scores import Scores, evaluate
 from rstcli.uses.chunk import Chunk, chunk
 from rstcli.uses.find import Instance, Part, find
 from rstcli.uses.summarize import Summary, summarize
+from rstcli.uses.table import table
 from rstcli.views.drawing import draw
 
 __all__ = [
@@ -43,6 +44,7 @@ __all__ = [
     "parse",
     "read",
     "summarize",
+    "table",
     "write",
 ]
 

@@ -14,6 +14,7 @@ from rstcli.cli.find import find
 from rstcli.cli.models import models
 from rstcli.cli.parse import parse, segment
 from rstcli.cli.summarize import summarize
+from rstcli.cli.table import table
 from rstcli.cli.train import TrainCommand, train
 from rstcli.cli.view import view
 
@@ -39,6 +40,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "find": find,
     "summarize": summarize,
     "chunk": chunk,
+    "table": table,
     "models": models,
 }
 for name, command in COMMANDS.items():

@@ -35,8 +35,8 @@ def refuse_table(output: str | None) -> None:
         raise UsageError(f"{output} names a table, but this output is not one; name a .jsonl file")
 
 
-def encode(text: str) -> bytes:
-    return text.encode("utf-8", "backslashreplace")
+def encode(text: str | bytes) -> bytes:
+    return text.encode("utf-8", "backslashreplace") if isinstance(text, str) else text
 
 
 def file_identity(path: str | Path) -> tuple[int, int] | None:
@@ -74,16 +74,16 @@ class Stream:
             if without_compression(self.path) != self.path:
                 self._compressor = compressing(self.path.suffix, self._file)
 
-    def write(self, text: str, *, styled: bool = False) -> None:
+    def write(self, text: str | bytes, *, styled: bool = False) -> None:
         """`styled` text is already safe for a terminal, and its own escape codes must get through."""
         self._written = True
         with self._naming_path():
             if file := self._compressor or self._file:
                 file.write(encode(text))
             else:
-                sys.stdout.buffer.write(
-                    encode(printable(text) if sys.stdout.isatty() and not styled else text)
-                )
+                if sys.stdout.isatty() and isinstance(text, str) and not styled:
+                    text = printable(text)
+                sys.stdout.buffer.write(encode(text))
                 sys.stdout.buffer.flush()
 
     def __enter__(self) -> "Stream":
