@@ -9,6 +9,7 @@ from rstcli.cli import options as o
 from rstcli.cli.records import Out, json_line, names_json
 from rstcli.cli.report import reporting
 from rstcli.core.errors import UsageError
+from rstcli.core.nary import Binarisation
 from rstcli.corpus.output import wants_colour
 from rstcli.corpus.targets import Stream
 
@@ -20,8 +21,14 @@ class Breakdown(StrEnum):
     DOCUMENT = "document"
 
 
-Pred = Annotated[str, Argument(metavar="PRED", help="The predictions: a file, a folder, or - for stdin.")]
-Gold = Annotated[str, Argument(metavar="GOLD", help="The gold trees, likewise.")]
+Pred = Annotated[
+    list[str],
+    Argument(
+        metavar="PRED...",
+        help="The predictions: a file, a folder, or - for stdin. Several are runs of one system, to average.",
+    ),
+]
+Gold = Annotated[str, Argument(metavar="GOLD", help="The gold trees, dependencies or EDUs, likewise.")]
 Against = Annotated[
     list[str] | None,
     Option(metavar="OTHER_PRED", help="Test PRED against another system's predictions. May be repeated."),
@@ -31,6 +38,12 @@ By = Annotated[
     Option(metavar="KIND", help=f"Break the scores down by {', '.join(Breakdown)}. May be repeated."),
 ]
 Common = Annotated[bool, Option("--common", help="Score only the documents that all sides have.")]
+Binarise = Annotated[
+    Binarisation,
+    Option(
+        help="A nucleus between satellites is ((S N) S), or right-heavy (S (N S)).", rich_help_panel=o.OUTPUT
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Write JSON, not tables.", rich_help_panel=o.OUTPUT)]
 
 
@@ -45,6 +58,7 @@ def evaluate(
     output: Out = None,
     heads: o.Heads = "li",
     relations: o.Relations = "coarse",
+    binarise: Binarise = "left-first",
     quiet: o.Quiet = False,
 ) -> None:
     """Score predicted trees against gold ones, whatever their formats, tokens and EDUs.
@@ -56,7 +70,7 @@ def evaluate(
     from rstcli.scoring.scores import evaluate_systems
 
     with reporting(quiet) as report:
-        names = [pred, *(against or [])]
+        names = [*pred, *(against or [])]
         if [*names, gold].count("-") > 1:
             raise UsageError("stdin can be read only once; give the other trees as files")
         reader = SideReader(reading.options, report.error)
@@ -71,8 +85,9 @@ def evaluate(
                 return
             from rstcli.scoring.results import results
 
-            system, *others = evaluate_systems(pairs, relations, heads)
-            found = results(system, list(zip(names[1:], others, strict=True)), [b.value for b in by or []])
+            scored = evaluate_systems(pairs, relations, heads, binarise)
+            others = list(zip(against or [], scored[len(pred) :], strict=True))
+            found = results(scored[0], others, [b.value for b in by or []], reruns=scored[1 : len(pred)])
             if as_json or names_json(output):
                 out.write(json_line(found))
             else:

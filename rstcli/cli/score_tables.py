@@ -8,6 +8,7 @@ from rich import box
 from rich.console import Console, RenderableType
 from rich.table import Table
 
+from rstcli.scoring.counts import KAPPA
 from rstcli.views.printable import one_line
 
 Json = Mapping[str, Any]
@@ -20,10 +21,12 @@ _SECTIONS = {
     "Dependencies": {"dependencies.uas": "UAS", "dependencies.las": "LAS"},
     "Depth bias": {"bias": "levels"},
 }
+_EDUS_ONLY = {"Segmentation": {"segmentation": "F1", "boundaries.disrpt": "F1, as in DISRPT", KAPPA: "Kappa"}}
 _DEFINITIONS = (
     "Original Parseval counts inner nodes: the root is in, and EDUs are out.\n"
     "RST-Parseval counts each node's children: the root is out, and EDUs are in."
 )
+_EDU_DEFINITIONS = "F1 counts the boundaries between EDUs; DISRPT's also counts each document's start."
 _UNLIMITED = 10_000  # columns: a table is as wide as its contents, and no figure is ever cut short
 
 
@@ -44,10 +47,12 @@ def draw_results(results: Json, colour: bool) -> str:
 
 def _parts(results: Json) -> Iterator[RenderableType]:
     yield _scores(results)
-    for name, rows in results.get("by", {}).items():
-        if rows:
-            draw = {"relation": _by_relation, "length": _by_length}.get(name)
-            yield from ("", draw(rows) if draw else _by_group(name, rows))
+    for number, run in enumerate(results.get("runs", [results]), 1):
+        for name, rows in run.get("by", {}).items():
+            if rows:
+                draw = {"relation": _by_relation, "length": _by_length}.get(name)
+                table = draw(rows) if draw else _by_group(name, rows)
+                yield from ("", f"Run {number}", table) if "runs" in results else ("", table)
     for other in results.get("against", ()):
         yield from ("", _against(results, other))
     yield ""
@@ -57,7 +62,7 @@ def _parts(results: Json) -> Iterator[RenderableType]:
             f"* significant: p × {bootstrap['tests']} tests < {bootstrap['alpha']} "
             f"(paired bootstrap, {bootstrap['resamples']:,} resamples, Bonferroni)."
         )
-    yield _DEFINITIONS
+    yield _DEFINITIONS if _has_trees(results) else _EDU_DEFINITIONS
     yield results["signature"]
 
 
@@ -72,14 +77,31 @@ def _table(title: str, labels: list[str], figures: list[str]) -> Table:
     return table
 
 
+def _has_trees(results: Json) -> bool:
+    return results["bias"] is not None
+
+
 def _scores(results: Json) -> Table:
-    count = results["documents"]
+    count, runs = results["documents"], results.get("runs", [])
+    columns = {"Score": results}
+    if runs:
+        columns = {f"Run {number}": run for number, run in enumerate(runs, 1)}
+        columns |= {"Mean": results, "SD": results["spread"]}
     table = _table(
-        f"{count:,} document{'' if count == 1 else 's'}", ["Metric", ""], ["Score", "95% interval"]
+        f"{count:,} document{'' if count == 1 else 's'}", ["Metric", ""], [*columns, "95% interval"]
     )
-    for section, metric, name in _rows(results):
-        score, interval = _at(results, metric), _at(results["intervals"], metric)
-        table.add_row(section, name, _figure(score, signed=metric == "bias"), _interval(interval))
+    rows = (
+        _rows(results)
+        if _has_trees(results)
+        else _rows(results, _SECTIONS | _EDUS_ONLY, keep_undefined=False)
+    )
+    for section, metric, name in rows:
+        digits = 3 if metric == KAPPA else 1
+        figures = (
+            _figure(_at(values, metric), signed=metric == "bias" and header != "SD", digits=digits)
+            for header, values in columns.items()
+        )
+        table.add_row(section, name, *figures, _interval(_at(results["intervals"], metric), digits))
     return table
 
 
@@ -101,9 +123,11 @@ def _against(results: Json, other: Json) -> Table:
     return table
 
 
-def _rows(values: Json, keep_undefined: bool = True) -> Iterator[tuple[str, str, str]]:
+def _rows(
+    values: Json, sections: Json = _SECTIONS, keep_undefined: bool = True
+) -> Iterator[tuple[str, str, str]]:
     """Each metric with its section's name, which only the section's first row shows."""
-    for section, names in _SECTIONS.items():
+    for section, names in sections.items():
         shown = [metric for metric in names if keep_undefined or _at(values, metric) is not None]
         for number, metric in enumerate(shown):
             yield "" if number else section, metric, names[metric]
@@ -143,9 +167,9 @@ def _at(values: Json, metric: str) -> Any:
     return (values.get(group, {}) if group else values).get(name)
 
 
-def _figure(value: float | None, signed: bool = False) -> str:
-    return "-" if value is None else f"{value:{'+' if signed else ''}z.1f}"
+def _figure(value: float | None, signed: bool = False, digits: int = 1) -> str:
+    return "-" if value is None else f"{value:{'+' if signed else ''}z.{digits}f}"
 
 
-def _interval(interval: tuple[float, float] | None) -> str:
-    return " to ".join(map(_figure, interval)) if interval else "-"
+def _interval(interval: tuple[float, float] | None, digits: int = 1) -> str:
+    return " to ".join(_figure(end, digits=digits) for end in interval) if interval else "-"

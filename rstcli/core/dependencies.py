@@ -24,6 +24,10 @@ class Dependency(NamedTuple):
 ROOT = Dependency(None, "ROOT")
 
 
+class CrossingError(RstError):
+    """The dependencies are sound, but no span tree has them."""
+
+
 def to_dependencies(tree: Tree, heads: Heads = "li") -> list[Dependency]:
     """One dependency for each EDU. A satellite depends on its nucleus; `heads` places the later nuclei.
 
@@ -71,17 +75,10 @@ def headed_spans(tree: Tree) -> list[list[Span]]:
 
 def from_dependencies(dependencies: Sequence[Dependency]) -> Tree:
     """The tree that has these `li` dependencies."""
-    dependants: list[list[int]] = [[] for _ in dependencies]
-    tops: list[int] = []
-    for edu, dependency in enumerate(dependencies):
-        (tops if dependency.head is None else dependants[dependency.head]).append(edu)
-    top_down = list(tops)
-    for edu in top_down:
-        top_down += dependants[edu]
-    if len(top_down) < len(dependencies):
-        raise _cycle(dependencies, set(top_down))
+    top_down, dependants = descend(dependencies)
+    doubtful = False
     if not any(dependency.order for dependency in dependencies):
-        dependencies = _with_guessed_order(dependencies, dependants)
+        dependencies, doubtful = _with_guessed_order(dependencies, dependants)
 
     spans = [(edu, edu + 1) for edu in range(len(dependencies))]
     nodes: list[Node] = []
@@ -98,9 +95,24 @@ def from_dependencies(dependencies: Sequence[Dependency]) -> Tree:
             if multinuclear:
                 children[0] = children[0]._replace(relation=children[1].relation)
             nodes += binarise(sorted(children))
-    if len(tops) > 1:
+    if doubtful:
+        warn("it gives no order of attachment, so the nesting of the tree is a guess")
+    if len(tops := [edu for edu in top_down if dependencies[edu].head is None]) > 1:
         warn(f"it has {len(tops)} roots, which are kept side by side")
     return Tree(nodes + join_roots([spans[edu] for edu in tops]))
+
+
+def descend(dependencies: Sequence[Dependency]) -> tuple[list[int], list[list[int]]]:
+    """The EDUs with each head before its dependants, and each EDU's dependants. A cycle is an error."""
+    top_down: list[int] = []
+    dependants: list[list[int]] = [[] for _ in dependencies]
+    for edu, dependency in enumerate(dependencies):
+        (top_down if dependency.head is None else dependants[dependency.head]).append(edu)
+    for edu in top_down:
+        top_down += dependants[edu]
+    if len(top_down) < len(dependencies):
+        raise _cycle(dependencies, set(top_down))
+    return top_down, dependants
 
 
 def _outward(head: int, dependants: list[int], dependencies: Sequence[Dependency]) -> Iterator[int]:
@@ -117,8 +129,10 @@ def _precedence(dependency: Dependency) -> tuple[int, bool]:
     return dependency.order, not dependency.multinuclear
 
 
-def _with_guessed_order(dependencies: Sequence[Dependency], dependants: list[list[int]]) -> list[Dependency]:
-    """Join each run of satellites, or of nuclei with one relation, at a level of its own."""
+def _with_guessed_order(
+    dependencies: Sequence[Dependency], dependants: list[list[int]]
+) -> tuple[list[Dependency], bool]:
+    """Each run of satellites, or of nuclei with one relation, at its own level; and whether that is in doubt."""
     guessed, doubtful = list(dependencies), False
     for head, edus in enumerate(dependants):
         outward = _outward(head, edus, dependencies)
@@ -127,9 +141,7 @@ def _with_guessed_order(dependencies: Sequence[Dependency], dependants: list[lis
             for edu in run:
                 guessed[edu] = dependencies[edu]._replace(order=order)
             doubtful |= order > 0 or (len(edus) > 1 and not nuclei)
-    if doubtful:
-        warn("it gives no order of attachment, so the nesting of the tree is a guess")
-    return guessed
+    return guessed, doubtful
 
 
 def _cycle(dependencies: Sequence[Dependency], rooted: set[int]) -> RstError:
@@ -144,8 +156,8 @@ def _cycle(dependencies: Sequence[Dependency], rooted: set[int]) -> RstError:
     )
 
 
-def _crossing(edu: int, head: int, gap: range, dependencies: Sequence[Dependency]) -> RstError:
+def _crossing(edu: int, head: int, gap: range, dependencies: Sequence[Dependency]) -> CrossingError:
     other = next(other for other in gap if (target := dependencies[other].head) is None or target not in gap)
     target = dependencies[other].head
     crossed = f"the root {other + 1}" if target is None else f"the arc {other + 1}->{target + 1}"
-    return RstError(f"the arc {edu + 1}->{head + 1} crosses {crossed}, so no span tree exists; change a head")
+    return CrossingError(f"the arc {edu + 1}->{head + 1} crosses {crossed}, so no span tree exists")

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rstcli.core.dependencies import Dependency, Heads, to_dependencies
 from rstcli.core.errors import RstError
 from rstcli.core.tree import Span, Tree
 
@@ -25,7 +26,7 @@ class Token:
 
     start: int
     end: int
-    sentence: int  # counts from 1 through the document
+    sentence: int | None = None  # counts from 1 through the document; None where unknown
     paragraph: int | None = None
     upos: str | None = None
     xpos: str | None = None
@@ -53,6 +54,14 @@ class Signal:
 
 
 @dataclass(frozen=True, slots=True)
+class Dependencies:
+    """An analysis that comes with no span tree, and may have none: its arcs may cross."""
+
+    arcs: tuple[Dependency, ...]  # one for each EDU
+    heads: Heads | None = None  # how it places later nuclei; None if it does not tell them from satellites
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     """`edus` is empty before segmenting and `tree` is None before parsing."""
 
@@ -65,10 +74,13 @@ class Document:
     signals: tuple[Signal, ...] = ()
     meta: Mapping[str, Any] = field(default_factory=dict, hash=False)
     parser: Mapping[str, Any] = field(default_factory=dict, hash=False)  # model, version and options
+    dependencies: Dependencies | None = None  # only in place of a tree
 
     def __post_init__(self) -> None:
         if self.tree is not None and self.tree.size != len(self.edus):
             raise RstError(f"the tree is over {self.tree.size} EDUs, but the document has {len(self.edus)}")
+        if self.dependencies and (self.tree or len(self.dependencies.arcs) != len(self.edus)):
+            raise RstError("dependencies stand in place of a tree, and there must be one for each EDU")
 
     def text_of(self, span: Span) -> str:
         """The text of the EDUs [start, end), such as `node.left`."""
@@ -88,8 +100,20 @@ class Document:
 def tree_of(document: Document) -> Tree:
     """The document's tree, for work that cannot do without one."""
     if document.tree is None:
-        raise RstError("it has no tree; make one with `rstcli.parse`")
+        lack = "dependencies but no span tree" if document.dependencies else "no tree"
+        raise RstError(f"it has {lack}; make one with `rstcli.parse`")
     return document.tree
+
+
+def dependencies_of(document: Document, heads: Heads) -> Sequence[Dependency]:
+    """Those of the document's tree, or else those that it came with."""
+    if not (given := document.dependencies):
+        return to_dependencies(tree_of(document), heads)
+    if given.heads not in (heads, None):
+        raise RstError(
+            f'its dependencies have {given.heads} heads, and no tree to give others; use `heads="{given.heads}"`'
+        )
+    return given.arcs
 
 
 def join_edus(texts: Sequence[str], paragraphs: Sequence[int] | None = None) -> Document:

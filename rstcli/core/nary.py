@@ -1,11 +1,13 @@
 """Trees as annotators draw them, with any number of children to a node, and their binary form."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rstcli.core.tree import Node, Span, Tree
+
+Binarisation = Literal["left-first", "right-heavy"]  # S N S as ((S N) S), or as (S (N S))
 
 SPAN = "span"  # what files call the relation of a nucleus that has satellites
 UNATTACHED = "unattached"  # the relation of the artificial nodes that join several roots
@@ -70,6 +72,20 @@ def binarise(children: Sequence[Child], *, top: bool = False) -> list[Node]:
             nodes.append(Node(start, end, last, "NS", relation, added=(start, last) != whole))
             end = last
     return nodes
+
+
+def fully_binary(tree: Tree, way: Binarisation) -> Tree:
+    """The tree with no node marked as added, so that no writer undoes its binarising."""
+    nodes = {node.cut: replace(node, added=False) if node.added else node for node in tree.nodes}
+    for branch in branches(tree) if way == "right-heavy" else ():
+        if not (branch.children[0].nucleus or branch.children[-1].nucleus):
+            start, end = branch.nucleus.span[0], branch.span[1]
+            for (first, last), nucleus, relation in branch.children:
+                if first < start:
+                    nodes[last] = Node(first, last, end, "SN", relation)
+                elif not nucleus:
+                    nodes[first] = Node(start, first, last, "NS", relation)
+    return Tree(nodes.values())
 
 
 def join_roots(spans: Sequence[Span]) -> list[Node]:

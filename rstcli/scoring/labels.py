@@ -23,8 +23,13 @@ class Labels:
 
 
 def names_in(documents: Iterable[Document]) -> set[str]:
-    trees = (document.tree for document in documents if document.tree)
-    return {node.relation for tree in trees for node in tree.nodes if not node.artificial}
+    names: set[str] = set()
+    for document in documents:
+        if document.tree:
+            names.update(node.relation for node in document.tree.nodes if not node.artificial)
+        elif document.dependencies:
+            names.update(arc.relation for arc in document.dependencies.arcs if arc.head is not None)
+    return names
 
 
 def choose_labels(sides: Sequence[set[str]], scheme: Scheme) -> Labels:

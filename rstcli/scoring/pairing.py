@@ -1,7 +1,7 @@
 """Pairing predicted documents with gold ones."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, located, warn
@@ -70,8 +70,10 @@ def pair_up(
 
 
 def make_pair(id: str, pred: Document, gold: Document) -> Pair:
-    if gold.tree is None or (gold.tree.nodes and all(node.artificial for node in gold.tree.nodes)):
-        raise RstError("the gold document has no tree; give annotated trees as gold")
+    if not gold.edus:
+        raise RstError("the gold document is plain text; give annotated trees or EDUs as gold")
+    if gold.tree and gold.tree.nodes and all(node.artificial for node in gold.tree.nodes):
+        gold = replace(gold, tree=None)  # its EDUs were never linked
     if not pred.edus:
         raise RstError("the prediction is plain text; run `rstcli.parse` or `Parser.segment` on it first")
     if pred.parser and is_withheld(pred):

@@ -59,7 +59,9 @@ PARSEVALS: dict[str, Items] = {"parseval": node_items, "rst_parseval": child_ite
 
 def matches(pair: Pair, items: Items, classes: Mapping[str, str]) -> Iterator[Match]:
     """Every predicted item in its tree's order, and then the gold items that were missed."""
-    gold = {item.span: item for item in items(pair.gold.tree or Tree(), classes)}
+    if pair.gold.tree is None:
+        return
+    gold = {item.span: item for item in items(pair.gold.tree, classes)}
     for item in items(pair.pred.tree or Tree(), classes):
         start, end = item.span
         yield Match(item, gold.pop((pair.boundaries[start], pair.boundaries[end]), None))

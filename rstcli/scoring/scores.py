@@ -2,17 +2,27 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from statistics import stdev
 from typing import Any
 
 from rstcli import __version__
 from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document
-from rstcli.core.errors import warn
+from rstcli.core.errors import located, warn
+from rstcli.core.nary import Binarisation, fully_binary
 from rstcli.core.options import check_choice
 from rstcli.core.relations import Scheme
 from rstcli.scoring import bootstrap
 from rstcli.scoring.bootstrap import Interval, PairedTest
-from rstcli.scoring.counts import Tally, count_segmentation, count_trees, total
+from rstcli.scoring.counts import (
+    KAPPA,
+    Tally,
+    Values,
+    count_attachments,
+    count_segmentation,
+    count_trees,
+    values_of,
+)
 from rstcli.scoring.labels import Labels, choose_labels, names_in
 from rstcli.scoring.pairing import Pair, Side, pair_up
 from rstcli.scoring.parseval import CRITERIA
@@ -36,6 +46,14 @@ class Attachment:
 
 
 @dataclass(frozen=True, slots=True)
+class Boundaries:
+    """Segmentation by two other measures."""
+
+    disrpt: float | None  # F1 as the DISRPT shared task counts it, with each document's start
+    kappa: float | None  # Cohen's, over the gaps between tokens; 1 at best, and 0 by chance
+
+
+@dataclass(frozen=True, slots=True)
 class Scores:
     """Micro-averaged percentages, each None where there is nothing to count."""
 
@@ -46,14 +64,16 @@ class Scores:
     rst_parseval: Parseval  # RST-Parseval: every node but the root, EDUs among them
     dependencies: Attachment
     bias: float | None  # in tree levels; positive if predictions branch to the right more than gold
+    boundaries: Boundaries
     # Only on request, and by names such as "parseval.full":
     intervals: Mapping[str, Interval | None] = field(default_factory=dict, hash=False, repr=False)
     tests: Mapping[str, PairedTest] = field(default_factory=dict, hash=False, repr=False)
+    spread: Mapping[str, float | None] = field(default_factory=dict, hash=False, repr=False)  # of runs
 
     def to_dict(self) -> dict[str, Any]:
         """The scores as `rst eval --json` writes them."""
         found = asdict(self)
-        extras = {key: found.pop(key) for key in ("intervals", "tests")}
+        extras = {key: found.pop(key) for key in ("intervals", "tests", "spread")}
         return found | {key: nested(by_metric) for key, by_metric in extras.items() if by_metric}
 
 
@@ -78,57 +98,89 @@ def evaluate(
     *,
     relations: Scheme = "coarse",
     heads: Heads = "li",
+    binarise: Binarisation = "left-first",
     common: bool = False,
     intervals: bool = False,
     against: Iterable[Document] | None = None,
+    reruns: Iterable[Iterable[Document]] = (),
 ) -> Scores:
-    """Score predictions against gold trees of the same texts, paired by id.
+    """Score predictions against gold analyses of the same texts, paired by id.
 
     An unpaired document is an `RstError`, unless `common` asks to leave such documents out. `against` is
-    another system's predictions, for the paired tests.
+    another system's predictions, for the paired tests. With `reruns`, further runs of the system that made
+    `pred`, the scores are the mean of all runs.
     """
     check_choice("relations", relations, Scheme)
     check_choice("heads", heads, Heads)
-    sides = [Side("pred", list(pred)), *([] if against is None else [Side("against", list(against))])]
-    systems = evaluate_systems(pair_up(sides, Side("gold", list(gold)), common), relations, heads)
-    scores = systems[0].scores()
+    check_choice("binarise", binarise, Binarisation)
+    runs = [Side("pred", list(pred)), *(Side(f"rerun {n}", list(run)) for n, run in enumerate(reruns, 1))]
+    sides = runs if against is None else [*runs, Side("against", list(against))]
+    systems = evaluate_systems(pair_up(sides, Side("gold", list(gold)), common), relations, heads, binarise)
+    scores = mean_scores(systems[: len(runs)])
     if not intervals and against is None:
         return scores
     tallies = [system.tallies for system in systems]
     samples = bootstrap.resample(tallies)
-    tests = {} if against is None else bootstrap.paired_tests(tallies, samples)[0]
-    return replace(scores, intervals=bootstrap.intervals(samples[0], scores.documents), tests=tests)
+    tests = {} if against is None else bootstrap.paired_tests(tallies, samples, len(runs))[0]
+    ranges = bootstrap.intervals(bootstrap.mean(samples[: len(runs)]), scores.documents)
+    return replace(scores, intervals=ranges, tests=tests)
 
 
-def evaluate_systems(systems: Sequence[Sequence[Pair]], relations: Scheme, heads: Heads) -> list[Evaluation]:
+def evaluate_systems(
+    systems: Sequence[Sequence[Pair]], relations: Scheme, heads: Heads, binarise: Binarisation = "left-first"
+) -> list[Evaluation]:
     """Count each system's pairs under the same rules."""
     names = [names_in(pair.pred for pair in pairs) for pairs in systems]
     labels = choose_labels([*names, names_in(pair.gold for pair in systems[0])], relations)
-    return [_evaluate(pairs, labels, heads, labels.alike(i, -1)) for i, pairs in enumerate(systems)]
+    _warn_of_poorer_gold(systems[0])
+    return [_evaluate(pairs, labels, heads, binarise, labels.alike(i, -1)) for i, pairs in enumerate(systems)]
 
 
-def _evaluate(pairs: Sequence[Pair], labels: Labels, heads: Heads, has_fine: bool) -> Evaluation:
-    treeless = [pair.id for pair in pairs if pair.pred.tree is None]
-    has_trees = len(treeless) < len(pairs)
-    if has_trees:
-        for id in treeless:
-            warn(f"{id}: the prediction has no tree, so all its gold nodes count as missed")
-    tallies = [
-        count_segmentation(pair) | (count_trees(pair, labels.classes, heads) if has_trees else {})
-        for pair in pairs
-    ]
-    if not has_fine:
-        tallies = [{k: v for k, v in tally.items() if not k.endswith(".full_fine")} for tally in tallies]
-    return Evaluation(pairs, tallies, labels, _signature(pairs, labels.scheme, heads), has_trees, has_fine)
+def _has_arcs(document: Document) -> bool:
+    return bool(document.tree or document.dependencies)
 
 
-def _signature(pairs: Sequence[Pair], scheme: Scheme, heads: Heads) -> str:
+def _warn_of_poorer_gold(pairs: Sequence[Pair]) -> None:
+    has_trees, has_arcs = any(pair.gold.tree for pair in pairs), any(_has_arcs(pair.gold) for pair in pairs)
+    for pair in pairs:
+        if has_arcs and not _has_arcs(pair.gold):
+            warn(f"{pair.id}: the gold document has no tree, so it counts only for segmentation")
+        elif has_trees and not pair.gold.tree:
+            warn(f"{pair.id}: the gold document has no span tree, so it does not count for Parseval")
+
+
+def _evaluate(
+    pairs: Sequence[Pair], labels: Labels, heads: Heads, binarise: Binarisation, has_fine: bool
+) -> Evaluation:
+    if binarise != "left-first":  # which is how trees are read
+        pairs = [replace(p, pred=_binary(p.pred, binarise), gold=_binary(p.gold, binarise)) for p in pairs]
+    has_trees, has_arcs = any(pair.pred.tree for pair in pairs), any(_has_arcs(pair.pred) for pair in pairs)
+    tallies = []
+    for pair in pairs:
+        tally = count_segmentation(pair)
+        with located(pair.id):
+            if has_trees and pair.gold.tree and not pair.pred.tree:
+                warn("the prediction has no tree, so all its gold nodes count as missed")
+            elif has_arcs and _has_arcs(pair.gold) and not _has_arcs(pair.pred):
+                warn("the prediction has no dependencies, so all its gold arcs count as missed")
+            tally |= count_trees(pair, labels.classes) if has_trees else {}
+            tally |= count_attachments(pair, labels.classes, heads) if has_arcs else {}
+        tallies.append({k: v for k, v in tally.items() if has_fine or not k.endswith(".full_fine")})
+    signature = _signature(pairs, labels.scheme, heads, binarise)
+    return Evaluation(pairs, tallies, labels, signature, has_trees, has_fine)
+
+
+def _binary(document: Document, way: Binarisation) -> Document:
+    return replace(document, tree=document.tree and fully_binary(document.tree, way))
+
+
+def _signature(pairs: Sequence[Pair], scheme: Scheme, heads: Heads, binarise: Binarisation) -> str:
     same_edus = all(list(pair.boundaries) == list(range(len(pair.gold.edus) + 1)) for pair in pairs)
     rules = {
         "edus": "same" if same_edus else "differ",
         "relations": scheme,
         "average": "micro",
-        "binarise": "right",
+        "binarise": binarise,
         "heads": heads,
         "chains": "flat",
         "version": __version__,
@@ -136,16 +188,33 @@ def _signature(pairs: Sequence[Pair], scheme: Scheme, heads: Heads) -> str:
     return "|".join(f"{key}:{value}" for key, value in rules.items())
 
 
+def mean_scores(runs: Sequence[Evaluation]) -> Scores:
+    """The mean of a system's runs, with their sample standard deviation if there are several."""
+    if len(runs) == 1:
+        return runs[0].scores()
+    means, own = values_of(*(run.tallies for run in runs)), [values_of(run.tallies) for run in runs]
+    spread = {
+        metric: None if mean is None else stdev(run[metric] or 0 for run in own)
+        for metric, mean in means.items()
+    }
+    signature = next((run for run in runs if "edus:differ" in run.signature), runs[0]).signature
+    return replace(_scores(means, len(runs[0].pairs), signature), spread=spread)
+
+
 def scores_of(tallies: Sequence[Tally], signature: str) -> Scores:
-    values = {metric: ratio.value for metric, ratio in total(tallies).items()}
+    return _scores(values_of(tallies), len(tallies), signature)
+
+
+def _scores(values: Values, documents: int, signature: str) -> Scores:
     return Scores(
-        documents=len(tallies),
+        documents=documents,
         signature=signature,
         segmentation=values["segmentation"],
         parseval=Parseval(*(values[f"parseval.{criterion}"] for criterion in CRITERIA)),
         rst_parseval=Parseval(*(values[f"rst_parseval.{criterion}"] for criterion in CRITERIA)),
         dependencies=Attachment(values["dependencies.uas"], values["dependencies.las"]),
         bias=values["bias"],
+        boundaries=Boundaries(values["boundaries.disrpt"], values[KAPPA]),
     )
 
 
