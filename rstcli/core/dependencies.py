@@ -132,7 +132,7 @@ def _precedence(dependency: Dependency) -> tuple[int, bool]:
 def _with_guessed_order(
     dependencies: Sequence[Dependency], dependants: list[list[int]]
 ) -> tuple[list[Dependency], bool]:
-    """Each run of satellites, or of nuclei with one relation, at its own level; and whether that is in doubt."""
+    """Each run of satellites, or of nuclei with one relation, at its own level; and if that is a guess."""
     guessed, doubtful = list(dependencies), False
     for head, edus in enumerate(dependants):
         outward = _outward(head, edus, dependencies)

@@ -1,11 +1,19 @@
 """A text with its units and its tree."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rstcli.core.dependencies import Dependency, Heads, to_dependencies
-from rstcli.core.errors import RstError
+from rstcli.core.dependencies import (
+    CrossingError,
+    Dependency,
+    Heads,
+    descend,
+    from_dependencies,
+    to_dependencies,
+)
+from rstcli.core.errors import RstError, listening
 from rstcli.core.tree import Span, Tree
 
 
@@ -75,6 +83,7 @@ class Document:
     meta: Mapping[str, Any] = field(default_factory=dict, hash=False)
     parser: Mapping[str, Any] = field(default_factory=dict, hash=False)  # model, version and options
     dependencies: Dependencies | None = None  # only in place of a tree
+    conllu: str = field(default="", compare=False, repr=False)  # the rows that it was read from, to write back
 
     def __post_init__(self) -> None:
         if self.tree is not None and self.tree.size != len(self.edus):
@@ -99,10 +108,24 @@ class Document:
 
 def tree_of(document: Document) -> Tree:
     """The document's tree, for work that cannot do without one."""
-    if document.tree is None:
-        lack = "dependencies but no span tree" if document.dependencies else "no tree"
-        raise RstError(f"it has {lack}; make one with `rstcli.parse`")
-    return document.tree
+    if document.tree is not None:
+        return document.tree
+    if not (given := document.dependencies):
+        raise RstError("it has no tree; make one with `rstcli.parse`")
+    if given.heads not in ("li", None):
+        raise RstError(f"its heads are {given.heads}, which cannot be converted back to a tree; only li can")
+    with listening(lambda message: None):
+        from_dependencies(given.arcs)  # names the arcs that cross, if any do
+    raise RstError("it has dependencies but no span tree; `rstcli.parse` makes a tree over its EDUs")
+
+
+def with_dependencies(document: Document, arcs: Sequence[Dependency], heads: Heads = "li") -> Document:
+    """The document with the tree of these dependencies; or, if they give none, with themselves."""
+    if heads == "li":
+        with suppress(CrossingError):
+            return replace(document, tree=from_dependencies(arcs))
+    descend(arcs)
+    return replace(document, dependencies=Dependencies(tuple(arcs), heads))
 
 
 def dependencies_of(document: Document, heads: Heads) -> Sequence[Dependency]:
@@ -110,9 +133,7 @@ def dependencies_of(document: Document, heads: Heads) -> Sequence[Dependency]:
     if not (given := document.dependencies):
         return to_dependencies(tree_of(document), heads)
     if given.heads not in (heads, None):
-        raise RstError(
-            f'its dependencies have {given.heads} heads, and no tree to give others; use `heads="{given.heads}"`'
-        )
+        raise RstError(f'its dependencies have no tree to give other heads; use `heads="{given.heads}"`')
     return given.arcs
 
 

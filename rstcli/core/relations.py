@@ -58,6 +58,10 @@ def _base(name: str) -> str:
 
 def relabel(document: Document, scheme: Scheme) -> Document:
     """The document with each relation replaced by its class."""
+    if scheme != "fine" and (given := document.dependencies):
+        classes = relation_classes((arc.relation for arc in given.arcs), scheme)
+        arcs = tuple(arc._replace(relation=classes[arc.relation]) for arc in given.arcs)
+        return replace(document, dependencies=replace(given, arcs=arcs))
     if scheme == "fine" or document.tree is None:
         return document
     edges = document.secondary_edges

@@ -65,7 +65,7 @@ def _in_folder(
     note = _passed_over(others, files, trees_only) if others else ""
     if not taken and not errors:
         lack = f"the folder holds no {'tree files' if trees_only else 'files to read'}"
-        yield RstError(f"{lack} ({', '.join(sorted(suffixes))}){note and '; '}{note}", source=name)
+        yield RstError(f"{lack} ({', '.join(sorted(set(suffixes)))}){note and '; '}{note}", source=name)
     elif note:
         warn(f"{name}: {note}")
     for file in taken:

@@ -52,6 +52,7 @@ class Output:
         elif self.count and not self.format.holds_many:
             raise _needs_folder(self.format)
         else:
+            text = text.removeprefix(self.format.header) if self.count else text
             self.target.write(text, styled=self.format.name == "tree")
         self.count += 1
 

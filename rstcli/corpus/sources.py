@@ -73,8 +73,10 @@ def _open(source: Source) -> AbstractContextManager[IO[bytes]]:
 def _format_of(source: Source, stream: ByteStream, options: ReadOptions) -> Format:
     stated = stated_format(source, options)
     stream.look_ahead(lambda lines: (stated or registry.by_content(lines)).has_records)
-    if stated and (options.format or not stated.split_rows):
+    if stated and options.format:
         return stated
+    if stated and not stated.split_rows:
+        return stated.namesake(stream.start(options.encoding)) or stated
     found = registry.by_content(stream.start(options.encoding))
     if stated:  # dependencies and CoNLL-U are often named .tsv
         return found if found.holds_tree else stated

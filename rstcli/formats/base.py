@@ -52,7 +52,11 @@ class Format:
     recognise: Callable[[str], bool] | None = None  # whether the start of a file is in this format
     holds_tree: bool = True
     holds_many: bool = False  # whether written documents may follow each other in one file
+    header: str = ""  # a line that opens what `write` gives, and that a file has only once
+    refusal: str = ""  # for a format that is recognised but never read: why not
     keeps: frozenset[str] = frozenset()  # of ANNOTATIONS; dropping one gets a warning
+    # For a suffix that another format also uses: that format, if the start of the file shows it.
+    namesake: Callable[[str], "Format | None"] = lambda start: None
     # For a format that knows its own encoding: a file then comes here, undecoded, and not to `read`.
     read_bytes: Callable[[bytes, ReadOptions], Document] | None = None
     # In place of `split`, for a table: in lines of text, or in a binary file. A bad row gives its error.

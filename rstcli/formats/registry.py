@@ -3,7 +3,7 @@
 from pathlib import PurePath
 
 from rstcli.core.document import Document
-from rstcli.core.errors import UsageError, warn
+from rstcli.core.errors import RstError, UsageError, warn
 from rstcli.formats import (
     brackets,
     conllu,
@@ -11,8 +11,10 @@ from rstcli.formats import (
     edus,
     html,
     json,
+    rels,
     rs3,
     rsd,
+    scidtb,
     subtitles,
     tables,
     text,
@@ -25,6 +27,7 @@ from rstcli.formats.base import Format, WriteOptions
 OWN = (
     text.TEXT,
     edus.EDUS,
+    scidtb.SCIDTB,  # before json, which would claim its content; and before dep, which takes the suffix
     json.JSON,
     brackets.BRACKETS,
     dis.DIS,
@@ -37,7 +40,9 @@ OWN = (
 )
 # These are only read. They often lie beside a corpus without being part of it.
 IMPORTED = (html.HTML, word.DOCX, subtitles.SRT, subtitles.VTT, tables.CSV, tables.TSV, tables.PARQUET)
-FORMATS = {format.name: format for format in (*OWN, *IMPORTED)}
+# These repeat the text of the CoNLL-U file that they lie beside.
+DISRPT = (conllu.TOK, rels.RELS)
+FORMATS = {format.name: format for format in (*OWN, *DISRPT, *IMPORTED)}
 READABLE = [name for name, format in FORMATS.items() if format.read or format.read_bytes]
 WRITABLE = [name for name, format in FORMATS.items() if format.write]
 BY_SUFFIX = {suffix: format for format in FORMATS.values() for suffix in format.suffixes}
@@ -61,9 +66,10 @@ def by_suffix(path: PurePath) -> Format | None:
 
 def by_content(start: str) -> Format:
     """The format of a file that begins with `start`; plain text if nothing else claims it."""
-    return next(
-        (format for format in FORMATS.values() if format.recognise and format.recognise(start)), text.TEXT
-    )
+    found = next((each for each in FORMATS.values() if each.recognise and each.recognise(start)), text.TEXT)
+    if found.refusal:
+        raise RstError(found.refusal)
+    return found
 
 
 def render(document: Document, format: Format, options: WriteOptions) -> str:

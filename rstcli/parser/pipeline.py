@@ -69,7 +69,9 @@ class Pipeline:
     def _analyse(self, documents: Sequence[Document], options: ParseOptions) -> Analysis:
         if options.resegment:
             documents = [
-                replace(document, edus=(), tree=None, secondary_edges=(), signals=(), parser={})
+                replace(
+                    document, edus=(), tree=None, dependencies=None, secondary_edges=(), signals=(), parser={}
+                )
                 for document in documents
             ]
         if not all(folder.config.abilities.segments for folder in self.folders):

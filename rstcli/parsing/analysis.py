@@ -84,6 +84,8 @@ class Analysis:
                 Node(start - first, cut - first, end - first, nuclearity, relation, confidence=confidence)
             )
         return [
-            replace(document, tree=flatten_chains(Tree(own)), secondary_edges=(), signals=())
+            replace(
+                document, tree=flatten_chains(Tree(own)), dependencies=None, secondary_edges=(), signals=()
+            )
             for document, own in zip(self.segmented, nodes, strict=True)
         ]

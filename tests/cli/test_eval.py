@@ -135,3 +135,21 @@ def test_output_goes_to_a_file_but_never_over_an_input(rst, pred, gold, tmp_path
     assert rst("eval", pred, gold, "-o", tmp_path / "scores.json").stdout == ""
     assert json.loads((tmp_path / "scores.json").read_text())["documents"] == 3
     assert rst("eval", pred, gold, "-o", gold / "a.rs3").exit_code == 2
+
+
+def test_several_runs_give_their_mean_and_spread(rst, pred, gold):
+    arguments = ["eval", pred, gold, gold, "--against", pred, "--by", "document"]
+    found = json.loads(rst(*arguments, "--json").stdout)
+    assert [run["parseval"]["full"] for run in found["runs"]] == [75, 100]
+    assert found["intervals"]["parseval"]["full"] == [62.5, 100]
+    test = found["against"][0]["tests"]["parseval"]["full"]
+    assert (test["difference"], test["interval"]) == (12.5, [0, 37.5])
+    table = rst(*arguments).stdout
+    assert "Full 75.0 100.0 87.5 17.7 62.5 to 100.0" in " ".join(table.split())
+    assert table.count("By document") == 2
+
+
+def test_edus_alone_get_a_table_of_their_own(rst, save):
+    pred, gold = (save(f"{n}.edus", sketch(f"(NS:x {n})")) for n in ("[a b] [c d e]", "[a b c] [d e]"))
+    table = " ".join(rst("eval", pred, gold).stdout.split())
+    assert "F1 0.0 - F1, as in DISRPT 50.0 - Kappa -0.333 -" in table and "Parseval" not in table

@@ -1,7 +1,8 @@
 from documents import shape, trees
 from hypothesis import given
 
-from rstcli.core.nary import SPAN, Child, binarise, branches, join_roots, roots
+from rstcli.core.dependencies import to_dependencies
+from rstcli.core.nary import SPAN, Child, binarise, branches, fully_binary, join_roots, roots
 from rstcli.core.tree import Node, Tree
 
 
@@ -43,3 +44,15 @@ def test_roots_are_found_below_the_artificial_nodes():
 def test_binarising_the_branches_gives_the_tree_back(tree):
     nodes = [node for branch in branches(tree) for node in binarise(branch.children, top=branch.artificial)]
     assert Tree(nodes) == tree
+
+
+def test_right_heavy_attaches_the_right_satellites_first():
+    tree = Tree(binarise(row("a", "b", SPAN, "c", "d")))
+    assert shape(fully_binary(tree, "right-heavy")) == "(SN:a 1 (SN:b 2 (NS:d (NS:c 3 4) 5)))"
+    assert shape(fully_binary(tree, "left-first")) == shape(tree).replace("+", "")
+
+
+@given(trees())
+def test_the_way_of_binarising_changes_no_head(tree):
+    left, right = (to_dependencies(fully_binary(tree, way)) for way in ("left-first", "right-heavy"))
+    assert [arc[:3] for arc in left] == [arc[:3] for arc in right]

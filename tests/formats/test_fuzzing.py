@@ -13,7 +13,7 @@ from rstcli.core.errors import RstError, listening
 from rstcli.corpus.sources import Source, read_source
 from rstcli.formats.base import ReadOptions
 
-SAMPLES = {"conllu": "../formats/pipe.conllu", "csv": "reviews.csv"}
+SAMPLES = {"conllu": "../formats/pipe.conllu", "csv": "reviews.csv", "scidtb": "../formats/pump.edu.txt.dep"}
 PIECES = [*b'()[]{}<>&"\\\t\n\r_-:;,|=# 0129\x00\xff']
 WORDS = [
     b"null",

@@ -47,8 +47,10 @@ def test_a_deep_file_is_read(cases):
 @pytest.mark.parametrize("heads", ["hirao", "chain"])
 def test_other_heads_say_that_they_cannot_be_converted_back(format, heads):
     text, _ = write(format, bracketed("(NN:list 1 2 3)"), heads=heads)
+    document, _ = read(format, text)
+    assert write(format, document, heads=heads)[0] == text
     with pytest.raises(RstError, match=f"{heads}.* cannot be converted back"):
-        read(format, text)
+        write("dis", document)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sketches import GOLD, PRED, analyses, chain, sketch, trees
 
-from rstcli import Document, RstError, RstWarning, Tree
+from rstcli import Document, RstError, RstWarning, Tree, read
 from rstcli.core.errors import listening
 from rstcli.core.relations import relabel
 from rstcli.core.tree import flatten_chains
@@ -48,6 +48,7 @@ def test_scores_are_frozen_and_mirror_the_json():
         "rst_parseval",
         "dependencies",
         "bias",
+        "boundaries",
     ]
     assert scores.to_dict()["parseval"]["full"] == scores.parseval.full
     with pytest.raises(FrozenInstanceError):
@@ -56,7 +57,7 @@ def test_scores_are_frozen_and_mirror_the_json():
 
 def test_the_signature_states_the_rules():
     assert score(PRED, GOLD, heads="hirao", relations="fine").signature.startswith(
-        "edus:same|relations:fine|average:micro|binarise:right|heads:hirao|chains:flat|version:"
+        "edus:same|relations:fine|average:micro|binarise:left-first|heads:hirao|chains:flat|version:"
     )
 
 
@@ -112,9 +113,12 @@ def test_a_missing_tree_among_others_misses_everything():
 
 
 @pytest.mark.parametrize("gold", [replace(sketch(GOLD), tree=None), sketch("(NN:joint! [a b] [c d e])")])
-def test_gold_needs_a_tree(gold):
+def test_gold_without_a_tree_scores_only_the_edus(gold):
+    scores = evaluate([sketch(PRED)], [gold])
+    assert scores.segmentation == (100 if len(gold.edus) == 5 else 40)
+    assert (scores.parseval.span, scores.dependencies.uas, scores.bias) == (None, None, None)
     with pytest.raises(RstError, match="doc: the gold document has no tree"):
-        evaluate([sketch(PRED)], [gold])
+        correct_nodes(sketch(PRED), gold)
 
 
 def test_plain_text_is_no_prediction():
@@ -174,3 +178,18 @@ def test_writing_a_prediction_with_classes_does_not_change_its_score(pred, gold,
             scores = evaluate([relabel(pred, scheme)], [gold], relations=relations)
             assert astuple(scores.parseval)[:4] == astuple(expected.parseval)[:4]
             assert scores.dependencies.las == expected.dependencies.las or relations != scheme
+
+
+def test_both_ways_of_binarising_are_offered_and_signed(cases):
+    gold = list(read(cases / "sns.dis"))
+    pred = [sketch("(SN:condition [If it rains,] (NS:attribution [we stay,] [he said.]))")]
+    assert evaluate(pred, gold).parseval.span == 50
+    scores = evaluate(pred, gold, binarise="right-heavy")
+    assert (scores.parseval.full, scores.bias, "|binarise:right-heavy|" in scores.signature) == (100, 0, True)
+
+
+def test_reruns_give_the_mean_and_the_sample_deviation():
+    other_edus = sketch("(NS:elaboration [a b] [c d e])")
+    scores = evaluate([sketch(PRED)], [sketch(GOLD)], reruns=[[sketch(GOLD)], [other_edus]])
+    assert (scores.parseval.full, scores.spread["parseval.full"]) == (55, pytest.approx(1575**0.5))
+    assert scores.signature.startswith("edus:differ|")

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any, TypeVar
 
-from rstcli.core.document import Document, Edu, SecondaryEdge, Signal, Token, join_edus
+from rstcli.core.dependencies import ROOT, Dependency, descend
+from rstcli.core.document import Dependencies, Document, Edu, SecondaryEdge, Signal, Token, join_edus
 from rstcli.core.errors import RstError, warn
 from rstcli.core.nary import roots
 from rstcli.core.tree import Node, Span, Tree
@@ -19,13 +20,14 @@ from rstcli.formats.plain import line_at, listed, quoted
 T = TypeVar("T")
 
 _MAX_NESTING = 100
+_ONLY_WITH_VERSION = ("dependencies",)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SPACE = re.compile(r"\s*")
 
 
 def read_json(source: str, options: ReadOptions) -> Document:
     """An object with neither a version nor EDUs is a row of the user's, whose other keys are all `meta`."""
-    row = _parse(source)
+    row = parse_json(source)
     if not isinstance(row, dict):
         raise RstError(f"the document must be an object, not {quoted(source.strip())}")
     version = checked(row.get("rstcli"), schema.Count | None, "rstcli")
@@ -36,6 +38,8 @@ def read_json(source: str, options: ReadOptions) -> Document:
     text_key, id_field = ("text", None) if version else (options.text_field, options.id_field)
     id, id_key = _id(row, id_field), id_field or "id"
     keys = ("rstcli", *schema.Analysis.__struct_fields__) if version or "edus" in row else ()
+    if not version:  # a row of the user's may well have such a key of its own
+        keys = tuple(key for key in keys if key not in _ONLY_WITH_VERSION)
     given: schema.Analysis = checked({key: row.get(key) for key in keys}, schema.Analysis)
     # A numeric id also stays in `meta`, so that results can be joined to their rows.
     taken = (text_key, *keys) if isinstance(row.get(id_key), int | float) else (text_key, id_key, *keys)
@@ -49,10 +53,11 @@ def read_json(source: str, options: ReadOptions) -> Document:
     tokens = tuple(given.tokens or ())
     for name, (before, token) in _named(pairwise([Token(0, 0, 1), *tokens]), "token"):
         _check_order(token, before, name, text)
-    return Document(text, id, edus, tree, tokens, edges, signals, meta, parser)
+    dependencies = given.dependencies and _dependencies(given.dependencies)
+    return Document(text, id, edus, tree, tokens, edges, signals, meta, parser, dependencies)
 
 
-def _parse(source: str) -> Any:
+def parse_json(source: str) -> Any:
     try:
         # Python and pandas write NaN for a missing value, and hand-made files have tabs in their strings.
         return json.loads(source, parse_constant=lambda name: None, strict=False)
@@ -192,6 +197,17 @@ def _node(name: str, node: schema.Node, size: int) -> Node:
         raise RstError(f"the 'right' of {name} must be a range that starts at EDU {cut + 1}")
     added, artificial = bool(node.added), bool(node.artificial)
     return Node(start, cut, end, node.nuclearity, node.relation, added, artificial, node.confidence)
+
+
+def _dependencies(given: schema.Dependencies) -> Dependencies:
+    arcs = []
+    for name, arc in _named(given.arcs, "arc"):
+        if arc.head > len(given.arcs):
+            raise RstError(f"{name} has the head {arc.head}, which is missing")
+        own = Dependency(arc.head - 1, arc.relation, bool(arc.multinuclear)) if arc.head else ROOT
+        arcs.append(own._replace(order=arc.order or 0))
+    descend(arcs)
+    return Dependencies(tuple(arcs), given.heads)
 
 
 def _edge(name: str, edge: schema.Edge, size: int) -> SecondaryEdge:

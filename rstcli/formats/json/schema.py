@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, ValidationError, convert
 
+from rstcli.core.dependencies import Heads
 from rstcli.core.document import Token
 from rstcli.core.errors import RstError
 from rstcli.core.tree import Nuclearity
@@ -47,14 +48,38 @@ class Signal(Struct):
     target: Range | None = None
 
 
+class Arc(Struct):
+    head: Annotated[int, Meta(ge=0)]  # 0 for a root
+    relation: Name
+    multinuclear: bool | None = None
+    order: Annotated[int, Meta(ge=0, lt=10**9)] | None = None
+
+
+class Dependencies(Struct):
+    arcs: list[Arc]
+    heads: Heads | None = None
+
+
 class Analysis(Struct):
     edus: list[Edu | str] | None = None
     nodes: list[Node] | None = None
+    dependencies: Dependencies | None = None
     tokens: list[Token] | None = None
     secondary_edges: list[Edge] | None = None
     signals: list[Signal] | None = None
     meta: dict[str, Any] | None = None
     parser: dict[str, Any] | None = None
+
+
+class SciDtbUnit(Struct):
+    id: Annotated[int, Meta(ge=0)]
+    parent: Annotated[int, Meta(ge=-1)]
+    text: str
+    relation: Name
+
+
+class SciDtb(Struct):
+    root: list[SciDtbUnit]
 
 
 def checked(value: Any, kind: Any, key: str = "") -> Any:

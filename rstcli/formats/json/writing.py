@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from rstcli.core.document import Document, Edu, SecondaryEdge, Signal, Token
+from rstcli.core.document import Dependencies, Document, Edu, SecondaryEdge, Signal, Token
 from rstcli.core.errors import RstError
 from rstcli.core.tree import Node, Span
 from rstcli.formats.base import WriteOptions
@@ -30,6 +30,7 @@ def _document(document: Document) -> dict[str, Any]:
         text=document.text,
         edus=[_edu(number, edu) for number, edu in enumerate(document.edus, 1)] or None,
         nodes=None if document.tree is None else [_node(node) for node in document.tree.nodes],
+        dependencies=document.dependencies and _dependencies(document.dependencies),
         secondary_edges=[_edge(edge) for edge in document.secondary_edges] or None,
         signals=[_signal(signal) for signal in document.signals] or None,
         tokens=[_token(token) for token in document.tokens] or None,
@@ -59,6 +60,19 @@ def _node(node: Node) -> dict[str, Any]:
         added=node.added or None,
         artificial=node.artificial or None,
     )
+
+
+def _dependencies(given: Dependencies) -> dict[str, Any]:
+    arcs = [
+        _present(
+            head=0 if arc.head is None else arc.head + 1,
+            relation=arc.relation,
+            multinuclear=arc.multinuclear or None,
+            order=arc.order or None,
+        )
+        for arc in given.arcs
+    ]
+    return _present(heads=given.heads, arcs=arcs)
 
 
 def _edge(edge: SecondaryEdge) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from lxml import etree
 
-from rstcli.core.document import Document
+from rstcli.core.document import Document, tree_of
 from rstcli.core.errors import RstError, warn
 from rstcli.core.nary import SPAN, Branch, branches
 from rstcli.core.relations import read_table
@@ -25,7 +25,8 @@ def write_xml(document: Document, *, annotations: bool) -> str:
     for edu, text in enumerate(edu_lines(document)):
         units[edu, edu + 1] = etree.SubElement(body, SEGMENT, id=str(edu + 1))
         units[edu, edu + 1].text = text
-    real = [branch for branch in branches(document.tree) if not branch.artificial] if document.tree else []
+    tree = tree_of(document) if document.dependencies else document.tree
+    real = [branch for branch in branches(tree) if not branch.artificial] if tree else []
     used = {
         (one_line(child.relation), MULTINUC if branch.multinuclear else SATELLITE)
         for branch in real

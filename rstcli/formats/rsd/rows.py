@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import cast, get_args
 
-from rstcli.core.dependencies import ROOT, Dependency, from_dependencies, to_dependencies
-from rstcli.core.document import Document, join_edus, tree_of
+from rstcli.core.dependencies import ROOT, Dependency, Heads
+from rstcli.core.document import Document, dependencies_of, join_edus, with_dependencies
 from rstcli.core.errors import RstError, warn
 from rstcli.formats.base import ReadOptions, Record, WriteOptions
 from rstcli.formats.plain import edu_lines, one_line, quoted, split_lines
@@ -71,18 +72,21 @@ def read(text: str, options: ReadOptions) -> Document:
     cleaned = unquoted(list(saved.values()), crlf="\r" in text)
     rows = {line: _columns(row, line) for line, row in zip(saved, cleaned, strict=True)}
     feature = _HEADS_FEATURE.search(next(iter(rows.values()))[5])
-    if (heads := header.get("heads") or (feature[1] if feature else "li")) != "li":
-        raise RstError(
-            f"its heads are {quoted(heads)}, which cannot be converted back to a tree; only li can", 1
-        )
+    if (heads := header.get("heads") or (feature[1] if feature else "li")) not in get_args(Heads):
+        raise RstError(f"its heads are {quoted(heads)}; make them one of {', '.join(get_args(Heads))}", 1)
     places = _places(rows)
-    tree = from_dependencies([_dependency(columns, places, line) for line, columns in rows.items()])
+    arcs = [_dependency(columns, places, line) for line, columns in rows.items()]
+    document = replace(join_edus([columns[1] for columns in rows.values()]), id=header.get("id", ""))
+    document = with_dependencies(document, arcs, cast(Heads, heads))
     if any(columns[6] != "0" and not columns[7].endswith(("_r", "_m")) for columns in rows.values()):
         warn("relations that end in neither _r nor _m were read as satellites")
     cells = [Cells(line, columns[1], columns[8], columns[9]) for line, columns in rows.items()]
-    edges, signals = read_annotations(tree, cells, places)
-    document = join_edus([columns[1] for columns in rows.values()])
-    return replace(document, id=header.get("id", ""), tree=tree, secondary_edges=edges, signals=signals)
+    if document.tree is None:
+        if any(cell not in (EMPTY, "") for columns in rows.values() for cell in columns[8:10]):
+            warn("its secondary edges and signals were left out, since they need a span tree")
+        return document
+    edges, signals = read_annotations(document.tree, cells, places)
+    return replace(document, secondary_edges=edges, signals=signals)
 
 
 def _columns(row: list[str], number: int) -> list[str]:
@@ -136,7 +140,7 @@ def write_dep(document: Document, options: WriteOptions) -> str:
 
 
 def _rows(document: Document, options: WriteOptions, first_features: str) -> str:
-    dependencies = to_dependencies(tree_of(document), options.heads)
+    dependencies = dependencies_of(document, options.heads)
     annotations = write_annotations(document, options.heads)
     texts = edu_lines(document)
     if surely_quoted([("", text) for text in texts]):  # a space tells the reader that the quotes are real

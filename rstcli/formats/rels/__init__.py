@@ -1,0 +1,30 @@
+"""DISRPT's table of relations, a row for each pair of related units. It is only written."""
+
+import re
+
+from rstcli.core.document import Document
+from rstcli.formats.base import Format, WriteOptions
+
+HEADER = (
+    "doc\tunit1_toks\tunit2_toks\tunit1_txt\tunit2_txt\tu1_raw\tu2_raw\ts1_toks\ts2_toks\t"
+    "unit1_sent\tunit2_sent\tdir\trel_type\torig_label\tlabel\n"
+)
+_START = re.compile(r"\W*doc\W+unit1_toks\W|\s*[^\t\n]+(\t\d[\d,-]*){2}\t.*\t1[<>]2\t")
+
+
+def write(document: Document, options: WriteOptions) -> str:
+    from rstcli.formats.rels.rows import rows_of  # loads regex, which other formats should not wait for
+
+    return HEADER + "".join("\t".join(row) + "\n" for row in rows_of(document))
+
+
+RELS = Format(
+    "rels",
+    (".rels",),
+    write=write,
+    recognise=lambda start: bool(_START.match(start)),
+    holds_many=True,
+    header=HEADER,
+    keeps=frozenset({"secondary edges"}),
+    refusal="it is a DISRPT table of relations, which holds no whole text; give the .conllu or .tok beside it",
+)

@@ -1,0 +1,99 @@
+"""The rows of a `.rels` table, made from a document's dependencies."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rstcli.core.dependencies import Dependency, descend, headed_spans
+from rstcli.core.document import Document, dependencies_of
+from rstcli.core.relations import normal_name
+from rstcli.core.tree import Span
+from rstcli.formats.plain import one_line
+from rstcli.formats.token_grid import TokenGrid
+
+_GAP = " <*> "  # between the parts of a discontinuous unit
+
+
+class _Relation(NamedTuple):
+    dependant: int  # an EDU
+    head: int
+    name: str
+    has_marker: bool
+
+
+class _Cells(NamedTuple):
+    tokens: str
+    text: str
+    raw: str
+    sentence_tokens: str
+    sentence_text: str
+
+
+def rows_of(document: Document) -> Iterator[list[str]]:
+    """A unit is an EDU, or the EDUs that same-unit joins."""
+    arcs, grid = dependencies_of(document, "chain"), TokenGrid(document)
+    grid.check_apart()
+    units = _units(arcs)
+    parts = defaultdict(list)
+    for edu, (start, end) in enumerate(zip(grid.edus, [*grid.edus[1:], len(grid.tokens)], strict=True)):
+        parts[units[edu]].append((start, end))
+    cells = {unit: _cells(spans, grid, document.text) for unit, spans in parts.items()}
+    for dependant, head, name, has_marker in sorted(_relations(document, arcs), key=lambda each: each[0]):
+        if units[dependant] == units[head]:
+            continue
+        is_first = parts[units[dependant]] < parts[units[head]]
+        pair = (dependant, head) if is_first else (head, dependant)
+        paired = (cell for both in zip(*(cells[units[edu]] for edu in pair), strict=True) for cell in both)
+        kind = "explicit" if has_marker else "implicit" if document.signals else "_"
+        yield [one_line(document.id) or "_", *paired, "1>2" if is_first else "1<2", kind, *[one_line(name)] * 2]
+
+
+def _units(arcs: Sequence[Dependency]) -> list[int]:
+    """For each EDU, the one that stands for its unit."""
+    units = list(range(len(arcs)))
+    for edu in descend(arcs)[0]:
+        if (head := arcs[edu].head) is not None and normal_name(arcs[edu].relation) == "same-unit":
+            units[edu] = units[head]
+    return units
+
+
+def _relations(document: Document, arcs: Sequence[Dependency]) -> Iterator[_Relation]:
+    headed = headed_spans(document.tree) if document.tree else []
+    heads = {span: edu for edu, spans in enumerate(headed) for span in spans}
+    markers = [signal for signal in document.signals if signal.type in ("dm", "orphan")]
+    marked = {heads.get(signal.source) for signal in markers if not signal.target}
+    marked_edges = {(signal.source, signal.target) for signal in markers}
+    for edu, arc in enumerate(arcs):
+        if arc.head is not None:
+            yield _Relation(edu, arc.head, arc.relation, edu in marked)
+    for edge in document.secondary_edges:
+        if edge.source in heads and edge.target in heads:
+            has_marker = (edge.source, edge.target) in marked_edges
+            yield _Relation(heads[edge.source], heads[edge.target], edge.relation, has_marker)
+
+
+def _cells(spans: list[Span], grid: TokenGrid, text: str) -> _Cells:
+    """Of the unit over these spans of tokens, and of the sentences that hold it."""
+    starts = [*grid.sentences, len(grid.tokens)]
+    around = [(starts[bisect_right(starts, a) - 1], starts[bisect_right(starts, b - 1)]) for a, b in spans]
+    own, around = _joined(spans), _joined(around)
+    raw = _GAP.join(one_line(text[grid.tokens[a].start : grid.tokens[b - 1].end]) for a, b in own)
+    return _Cells(_ranges(own), _words(own, grid), raw, _ranges(around), _words(around, grid))
+
+
+def _joined(spans: list[Span]) -> list[Span]:
+    joined = spans[:1]
+    for start, end in spans[1:]:
+        if start <= joined[-1][1]:
+            start = joined.pop()[0]
+        joined.append((start, end))
+    return joined
+
+
+def _ranges(spans: list[Span]) -> str:
+    return ",".join(f"{start + 1}-{end}" if end - start > 1 else str(end) for start, end in spans)
+
+
+def _words(spans: list[Span], grid: TokenGrid) -> str:
+    return _GAP.join(" ".join(grid.forms[start:end]) for start, end in spans)

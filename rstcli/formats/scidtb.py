@@ -1,0 +1,52 @@
+"""SciDTB's JSON: a list of EDUs, each with its parent and relation, after a made-up root with the id 0."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from rstcli.core.dependencies import ROOT, Dependency, descend
+from rstcli.core.document import Dependencies, Document, join_edus
+from rstcli.core.errors import RstError
+from rstcli.formats.base import Format, ReadOptions
+
+_START = re.compile(r'\s*\{\s*"root"\s*:\s*\[\s*\{\s*"(id|parent|text|relation)"\s*:')
+_SENTENCE_END = "<S>"
+
+
+def read(text: str, options: ReadOptions) -> Document:
+    units = _units(text)
+    places = {unit.id: place for place, unit in enumerate(units)}
+    arcs, texts, sentences, sentence = [], [], [], 1
+    for place, unit in enumerate(units):
+        if place and unit.id <= units[place - 1].id:
+            raise RstError(f"the ids must rise, but {unit.id} follows {units[place - 1].id}; sort the EDUs")
+        if unit.parent > 0 and unit.parent not in places:
+            raise RstError(f"EDU {unit.id} has the parent {unit.parent}, which is missing")
+        if not (own := unit.text.strip().removesuffix(_SENTENCE_END).strip()):
+            raise RstError(f"EDU {unit.id} has no text; add it, or remove the EDU")
+        # An EDU that was never attached has the parent -1.
+        arcs.append(Dependency(places[unit.parent], unit.relation.strip()) if unit.parent > 0 else ROOT)
+        texts.append(own)
+        sentences.append(sentence)
+        sentence += unit.text.rstrip().endswith(_SENTENCE_END)
+    descend(arcs)
+    document = join_edus(texts)
+    edus = tuple(
+        replace(edu, sentence=number if sentence > 1 else None)
+        for edu, number in zip(document.edus, sentences, strict=True)
+    )
+    return replace(document, edus=edus, dependencies=Dependencies(tuple(arcs)))
+
+
+def _units(text: str) -> list[Any]:
+    from rstcli.formats.json.reading import (
+        parse_json,  # loads msgspec, which other formats should not wait for
+    )
+    from rstcli.formats.json.schema import SciDtb, checked
+
+    if not (units := [unit for unit in checked(parse_json(text), SciDtb).root if unit.id]):
+        raise RstError("it has no EDUs: there is no text to work on")
+    return units
+
+
+SCIDTB = Format("scidtb", (".dep",), read, recognise=lambda start: bool(_START.match(start)))
