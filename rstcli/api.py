@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document, Edu
 from rstcli.core.errors import RstError, RstWarning
+from rstcli.core.nary import Binarisation
 from rstcli.core.options import Algorithm, check_choice
 from rstcli.core.relations import Scheme, relabel
 from rstcli.core.tree import Node, Tree
@@ -75,12 +76,18 @@ def loads(
 
 
 def dumps(
-    document: Document, format: str = "json", *, heads: Heads = "li", relations: Scheme = "fine"
+    document: Document,
+    format: str = "json",
+    *,
+    heads: Heads = "li",
+    relations: Scheme = "fine",
+    binarise: Binarisation | None = None,
+    tokenise: bool = False,
 ) -> str:
     """The document as `rst convert` would write it."""
-    check_choice("heads", heads, Heads)
-    check_choice("relations", relations, Scheme)
-    return registry.render(relabel(document, relations), registry.writable(format), WriteOptions(heads))
+    _check_writing(heads, relations, binarise)
+    options = WriteOptions(heads, binarise=binarise, tokenise=tokenise)
+    return registry.render(relabel(document, relations), registry.writable(format), options)
 
 
 def write(
@@ -90,14 +97,22 @@ def write(
     *,
     heads: Heads = "li",
     relations: Scheme = "fine",
+    binarise: Binarisation | None = None,
+    tokenise: bool = False,
 ) -> None:
     """Write one file, by default in its suffix's format; or, into a folder, a file for each id."""
-    check_choice("heads", heads, Heads)
-    check_choice("relations", relations, Scheme)
+    _check_writing(heads, relations, binarise)
     name = os.fspath(path)
-    with writing(name, choose_format(format, name), None, heads, relations) as output:
+    chosen = choose_format(format, name)
+    with writing(name, chosen, None, heads, relations, binarise=binarise, tokenise=tokenise) as output:
         for document in [documents] if isinstance(documents, Document) else documents:
             output.write(document)
+
+
+def _check_writing(heads: Heads, relations: Scheme, binarise: Binarisation | None) -> None:
+    check_choice("heads", heads, Heads)
+    check_choice("relations", relations, Scheme)
+    check_choice("binarise", binarise or "left-first", Binarisation)
 
 
 def _draw_in_notebook(document: Document) -> str | None:

@@ -1,8 +1,20 @@
 """`rst convert`"""
 
+from typing import Annotated
+
+from typer import Option
+
 from rstcli.cli import options as o
 from rstcli.cli.report import reporting
+from rstcli.core.nary import Binarisation
 from rstcli.corpus.output import choose_format, writing
+
+Binarise = Annotated[
+    Binarisation | None,
+    Option(
+        help="Write binary trees: S N S as ((S N) S), or right-heavy (S (N S)).", rich_help_panel=o.OUTPUT
+    ),
+]
 
 
 def convert(
@@ -11,6 +23,8 @@ def convert(
     output: o.Out = None,
     heads: o.Heads = "li",
     relations: o.Relations = "fine",
+    binarise: Binarise = None,
+    tokenise: o.Tokenise = False,
     quiet: o.Quiet = False,
 ) -> None:
     """Write trees in another format, or as dependencies.
@@ -20,5 +34,5 @@ def convert(
     with reporting(quiet) as report:
         format = choose_format(to, output)
         inputs = input.open(report, output, trees_only=True)
-        with writing(output, format, inputs, heads, relations) as out:
+        with writing(output, format, inputs, heads, relations, binarise=binarise, tokenise=tokenise) as out:
             report.each(inputs, out.write)

@@ -74,6 +74,9 @@ Relations = Annotated[
         help="Relations as written, as their corpus's classes, or as RST-DT's 18.", rich_help_panel=OUTPUT
     ),
 ]
+Tokenise = Annotated[
+    bool, Option("--tokenise", help="Put a space between words and punctuation.", rich_help_panel=OUTPUT)
+]
 JsonLines = Annotated[
     bool, Option("--json", help="Write JSON Lines on a terminal too.", rich_help_panel=OUTPUT)
 ]

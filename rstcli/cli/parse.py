@@ -28,6 +28,7 @@ def parse(
     output: o.Out = None,
     heads: o.Heads = "li",
     relations: o.Relations = "fine",
+    tokenise: o.Tokenise = False,
     quiet: o.Quiet = False,
     resume: Resume = False,
 ) -> None:
@@ -42,7 +43,7 @@ def parse(
                 f"the {format.name} format leaves out the tree; --to names another, such as tree or json"
             )
         inputs = input.open(report, output)
-        with writing(output, format, inputs, heads, relations) as out:
+        with writing(output, format, inputs, heads, relations, tokenise=tokenise) as out:
             _run(parsing, inputs, out, output, report, resume)
 
 
@@ -51,6 +52,7 @@ def segment(
     segmenting: Segmenting,
     to: o.To = None,
     output: o.Out = None,
+    tokenise: o.Tokenise = False,
     quiet: o.Quiet = False,
     resume: Resume = False,
 ) -> None:
@@ -60,12 +62,12 @@ def segment(
     """
     with reporting(quiet) as report:
         format = choose_format(to, output, readable="edus")
-        if format.name in ("brackets", "dis", "rsd", "dep"):
+        if format.name in ("brackets", "dis", "rsd", "dep", "rels"):
             raise UsageError(
                 f"the {format.name} format needs a tree; use `rst parse`, or --to edus, json or rs3"
             )
         inputs = input.open(report, output)
-        with writing(output, format, inputs) as out:
+        with writing(output, format, inputs, tokenise=tokenise) as out:
             _run(segmenting, inputs, out, output, report, resume)
 
 

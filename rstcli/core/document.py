@@ -70,6 +70,15 @@ class Dependencies:
 
 
 @dataclass(frozen=True, slots=True)
+class Inventory:
+    """What an annotator may choose from, whether or not the tree uses it."""
+
+    mononuclear: frozenset[str] = frozenset()
+    multinuclear: frozenset[str] = frozenset()
+    signals: frozenset[tuple[str, str]] = frozenset()  # types with their subtypes
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     """`edus` is empty before segmenting and `tree` is None before parsing."""
 
@@ -83,7 +92,10 @@ class Document:
     meta: Mapping[str, Any] = field(default_factory=dict, hash=False)
     parser: Mapping[str, Any] = field(default_factory=dict, hash=False)  # model, version and options
     dependencies: Dependencies | None = None  # only in place of a tree
-    conllu: str = field(default="", compare=False, repr=False)  # the rows that it was read from, to write back
+    inventory: Inventory = field(default=Inventory(), compare=False, repr=False)
+    conllu: str = field(
+        default="", compare=False, repr=False
+    )  # the rows that it was read from, to write back
 
     def __post_init__(self) -> None:
         if self.tree is not None and self.tree.size != len(self.edus):

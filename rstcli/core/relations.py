@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from rstcli.core.document import Document
+from rstcli.core.document import Document, Inventory
 from rstcli.core.tree import rename_relations
 
 Scheme = Literal["fine", "coarse", "rstdt"]
@@ -56,19 +56,34 @@ def _base(name: str) -> str:
     return _RSTDT_SUFFIXES.sub("", normal_name(name))
 
 
+@cache
+def gum_inventory() -> Inventory:
+    kinds = read_table("gum", "fine", "kind")
+    multinuclear = frozenset(name for name, kind in kinds.items() if kind == "multinuclear")
+    return Inventory(frozenset(kinds) - multinuclear, multinuclear)
+
+
 def relabel(document: Document, scheme: Scheme) -> Document:
     """The document with each relation replaced by its class."""
-    if scheme != "fine" and (given := document.dependencies):
+    if scheme == "fine":
+        return document
+    if given := document.dependencies:
         classes = relation_classes((arc.relation for arc in given.arcs), scheme)
         arcs = tuple(arc._replace(relation=classes[arc.relation]) for arc in given.arcs)
         return replace(document, dependencies=replace(given, arcs=arcs))
-    if scheme == "fine" or document.tree is None:
+    if document.tree is None:
         return document
-    edges = document.secondary_edges
+    edges, inventory = document.secondary_edges, document.inventory
     names = [node.relation for node in document.tree.nodes] + [edge.relation for edge in edges]
     classes = relation_classes(names, scheme)
+    offered = relation_classes(inventory.mononuclear | inventory.multinuclear, scheme)
     return replace(
         document,
         tree=rename_relations(document.tree, classes),
         secondary_edges=tuple(replace(edge, relation=classes[edge.relation]) for edge in edges),
+        inventory=replace(
+            inventory,
+            mononuclear=frozenset(offered[name] for name in inventory.mononuclear),
+            multinuclear=frozenset(offered[name] for name in inventory.multinuclear),
+        ),
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from rstcli.core.document import Document, Token
+from rstcli.core.document import Document, Edu, Token
 
 _UNICODE_WORD = regex.compile(r"(?V1w).+?(?:\b|\Z)")  # by the rules of Unicode's annex 29
 _BETWEEN_SPACES = regex.compile(r"[^\s\x1c-\x1f]+")
@@ -19,10 +19,17 @@ def tokens_of(document: Document) -> tuple[Token, ...]:
 def _cut(document: Document) -> Iterator[Token]:
     text = document.text
     is_tokenised = len(_LOOSE_STOP.findall(text)) > len(_JOINED_STOP.findall(text))
-    for edu in document.edus:
-        for word in _BETWEEN_SPACES.finditer(text, edu.start, edu.end):
+    for edu in document.edus or [Edu(0, len(text), text)]:
+        for start, end in split_spans(edu.text):
+            word, at = edu.text[start:end], edu.start + start
             parts = (
-                [(0, len(word[0]))] if is_tokenised else (m.span() for m in _UNICODE_WORD.finditer(word[0]))
+                [word] if is_tokenised or (word.isascii() and word.isalnum()) else _UNICODE_WORD.findall(word)
             )
-            for start, end in parts:
-                yield Token(word.start() + start, word.start() + end, edu.sentence, edu.paragraph)
+            for part in parts:
+                yield Token(at, at + len(part), edu.sentence, edu.paragraph)
+                at += len(part)
+
+
+def split_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where the words of `str.split` lie."""
+    return (word.span() for word in _BETWEEN_SPACES.finditer(text))

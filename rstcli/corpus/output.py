@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document
 from rstcli.core.errors import UsageError
+from rstcli.core.nary import Binarisation
 from rstcli.core.relations import Scheme, relabel
 from rstcli.corpus.folder import Folder
 from rstcli.corpus.inputs import Inputs
@@ -65,11 +66,18 @@ def _needs_folder(format: Format) -> UsageError:
 
 @contextmanager
 def writing(
-    output: str | None, format: Format, inputs: Inputs | None, heads: Heads = "li", relations: Scheme = "fine"
+    output: str | None,
+    format: Format,
+    inputs: Inputs | None,
+    heads: Heads = "li",
+    relations: Scheme = "fine",
+    *,
+    binarise: Binarisation | None = None,
+    tokenise: bool = False,
 ) -> Iterator[Output]:
     """Check the output against the inputs before any work, and finish it after."""
     width = shutil.get_terminal_size().columns if on_terminal(output) or "COLUMNS" in os.environ else 80
-    options = WriteOptions(heads, width, wants_colour(output))
+    options = WriteOptions(heads, width, wants_colour(output), binarise, tokenise)
     sources = inputs.sources if inputs else []
     target: Folder | Stream
     if output and is_folder(output):

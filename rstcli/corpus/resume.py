@@ -27,6 +27,7 @@ class ResumableOutput:
 
     def __init__(self, output: Output, folder: Folder, maker: str, *, resume: bool) -> None:
         shape = output.options if output.format.name == "tree" else output.options.heads
+        maker += " tokenised" * output.options.tokenise
         self._journal = Journal(
             folder.path, digest(repr((maker, output.format.name, shape, output.relations)).encode())
         )
@@ -44,7 +45,9 @@ class ResumableOutput:
             except RstError as error:
                 inputs.on_error(error.at(item.place))
                 continue
-            input = digest(encode(registry.render(item.document, registry.writable("json"), WriteOptions())))
+            given = registry.render(item.document, registry.writable("json"), WriteOptions())
+            copies_rows = self._output.format.name in ("conllu", "tok")
+            input = digest(encode(given + item.document.conllu * copies_rows))
             state = self._journal.state(path, input) if self._resume else "missing"
             self.states[state] += 1
             if state != "done":

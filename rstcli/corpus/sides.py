@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rstcli.core.document import Document
@@ -9,6 +10,8 @@ from rstcli.core.errors import RstError, listening
 from rstcli.corpus.inputs import OnError
 from rstcli.corpus.sources import Item, Source, find_sources, read_source, stated_format
 from rstcli.formats.base import ReadOptions
+from rstcli.formats.conllu import TOK
+from rstcli.formats.edus import EDUS
 from rstcli.scoring.pairing import Side
 
 _NEWDOC = re.compile(rb"^# newdoc id = ([!-~]+)\r?$", re.MULTILINE)
@@ -22,18 +25,12 @@ class SideReader:
         self.sources: list[Source] = []
 
     def predictions(self, name: str) -> Side:
-        """The trees; or, from a folder that has none, the output of `rst segment --to edus`."""
-        found = self._find(name, trees_only=True)
-        if not any(isinstance(source, Source) for source in found):
-            with listening(lambda message: None):  # what this search passes over was not asked for
-                others = [each for each in self._find(name, trees_only=False) if isinstance(each, Source)]
-            found = [source for source in others if self._format_name(source) == "edus"] or found
-        return _side(name, (item for source in self._good(found) for item in self._read(source)))
+        return _side(name, (item for source in self._good(self._find(name)) for item in self._read(source)))
 
     def gold(self, name: str, systems: Sequence[Side]) -> Side:
         """A corpus often holds far more than was predicted. What cannot be paired gets only its id read."""
         wanted = {document.id for side in systems for document in side.documents}
-        sources = self._good(self._find(name, trees_only=True))
+        sources = self._good(self._find(name))
         items: list[Item] = []
         for source in sources:
             ids = self._ids_unread(source) if len(sources) > 1 else []
@@ -43,8 +40,16 @@ class SideReader:
                 items += self._read(source)
         return _side(name, items)
 
-    def _find(self, name: str, *, trees_only: bool) -> list[Source | RstError]:
-        return list(find_sources([name], self.options, trees_only=trees_only))
+    def _find(self, name: str) -> list[Source | RstError]:
+        """The trees; or, from a folder that has none, the files of EDUs alone."""
+        found = list(find_sources([name], self.options, trees_only=True))
+        for format in () if self.options.format else (EDUS, TOK):
+            if not any(isinstance(source, Source) for source in found):
+                with listening(lambda message: None):  # what this search passes over was not asked for
+                    others = list(find_sources([name], replace(self.options, format=format.name)))
+                sources = (each for each in others if isinstance(each, Source))
+                found = [each for each in sources if stated_format(each, self.options) is format] or found
+        return found
 
     def _good(self, found: Iterable[Source | RstError]) -> list[Source]:
         sources = []
@@ -62,10 +67,6 @@ class SideReader:
                 self.on_error(item)
             else:
                 yield item
-
-    def _format_name(self, source: Source) -> str | None:
-        format = stated_format(source, self.options)
-        return format.name if format else None
 
     def _ids_unread(self, source: Source) -> list[str]:
         """The ids of the file's documents, or none if only reading it can tell."""

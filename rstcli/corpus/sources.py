@@ -76,7 +76,7 @@ def _format_of(source: Source, stream: ByteStream, options: ReadOptions) -> Form
     if stated and options.format:
         return stated
     if stated and not stated.split_rows:
-        return stated.namesake(stream.start(options.encoding)) or stated
+        return (stated.namesake and stated.namesake(stream.start(options.encoding))) or stated
     found = registry.by_content(stream.start(options.encoding))
     if stated:  # dependencies and CoNLL-U are often named .tsv
         return found if found.holds_tree else stated

@@ -1,12 +1,13 @@
 """What a format is. Each format's module defines one `Format`, and the registry lists them."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO, NamedTuple
 
 from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError
+from rstcli.core.nary import Binarisation
 
 ANNOTATIONS = frozenset({"secondary edges", "signals"})  # what a document may have beside its tree
 MAX_BYTES = 256 * 2**20  # of one document as it is stored, once decompressed
@@ -33,6 +34,9 @@ class WriteOptions:
     heads: Heads = "li"
     width: int = 80  # of the terminal
     colour: bool = False
+    # Journals of earlier runs hold the repr.
+    binarise: Binarisation | None = field(default=None, repr=False)  # None: as the annotator drew it
+    tokenise: bool = field(default=False, repr=False)
 
 
 class Record(NamedTuple):
@@ -56,7 +60,7 @@ class Format:
     refusal: str = ""  # for a format that is recognised but never read: why not
     keeps: frozenset[str] = frozenset()  # of ANNOTATIONS; dropping one gets a warning
     # For a suffix that another format also uses: that format, if the start of the file shows it.
-    namesake: Callable[[str], "Format | None"] = lambda start: None
+    namesake: Callable[[str], "Format | None"] | None = None
     # For a format that knows its own encoding: a file then comes here, undecoded, and not to `read`.
     read_bytes: Callable[[bytes, ReadOptions], Document] | None = None
     # In place of `split`, for a table: in lines of text, or in a binary file. A bad row gives its error.

@@ -1,9 +1,11 @@
 """The one list of formats, which drives `--from`, `--to`, suffixes, detection and help."""
 
+from dataclasses import replace
 from pathlib import PurePath
 
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, UsageError, warn
+from rstcli.core.nary import fully_binary
 from rstcli.formats import (
     brackets,
     conllu,
@@ -75,6 +77,12 @@ def by_content(start: str) -> Format:
 def render(document: Document, format: Format, options: WriteOptions) -> str:
     """Write one document, with a warning for annotation that the format drops."""
     assert format.write
+    if options.binarise and document.tree:
+        document = replace(document, tree=fully_binary(document.tree, options.binarise))
+    if options.tokenise:
+        from rstcli.formats.tokenised import tokenised  # loads regex, which other runs should not wait for
+
+        document = tokenised(document)
     written = format.write(document, options)
     present = {"secondary edges": document.secondary_edges, "signals": document.signals}
     if any(items and name not in format.keeps for name, items in present.items()):

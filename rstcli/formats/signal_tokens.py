@@ -28,7 +28,7 @@ class TokenBudget:
 def signals_as_read(signals: Sequence[Signal], texts: Sequence[str]) -> tuple[Signal, ...]:
     """A file's signals, counted as the document of these EDUs counts."""
     tokens = (token for text in texts for token in text.split(" ")) if signals else ()
-    return _recounted(signals, [len(token.split()) for token in tokens], TokenBudget(texts))
+    return recounted(signals, [len(token.split()) for token in tokens], TokenBudget(texts))
 
 
 def signals_to_write(document: Document) -> tuple[Signal, ...]:
@@ -41,10 +41,10 @@ def signals_to_write(document: Document) -> tuple[Signal, ...]:
             sizes[-1] += 1
         sizes += [1] * (len(edu.text.split()) - inside_word)
         end = edu.end
-    return _recounted(document.signals, sizes, TokenBudget([document.text]))
+    return recounted(document.signals, sizes, TokenBudget([document.text]))
 
 
-def _recounted(signals: Sequence[Signal], sizes: list[int], budget: TokenBudget) -> tuple[Signal, ...]:
+def recounted(signals: Sequence[Signal], sizes: list[int], budget: TokenBudget) -> tuple[Signal, ...]:
     """`sizes` says how many tokens each of the old ones becomes."""
     if set(sizes) <= {1}:
         return tuple(signals)

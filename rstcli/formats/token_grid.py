@@ -15,9 +15,9 @@ class TokenGrid:
     """`edus` and `sentences` hold the index of each one's first token."""
 
     def __init__(self, document: Document) -> None:
-        self.tokens = tokens_of(document)
-        if not self.tokens:
+        if not (document.edus or document.tokens):
             raise RstError("it has no EDUs; make them with `Parser.segment` or `rstcli.parse`")
+        self.tokens = tokens_of(document)
         self.forms = [one_line(document.text[token.start : token.end]) or "_" for token in self.tokens]
         ends = [token.end for token in self.tokens[:-1]]
         self.edus = [bisect_right(ends, edu.start) for edu in document.edus]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from rstcli import __version__
-from rstcli.core.document import Document
+from rstcli.core.document import Document, Inventory
 from rstcli.core.errors import RstError, is_out_of_memory, warn
 from rstcli.core.options import ParseOptions
 from rstcli.layout.passage import read_passage
@@ -64,7 +64,12 @@ class Pipeline:
             "paragraphs": options.paragraphs,
             **({"structure": "none"} if options.structure == "none" else {}),
         }
-        return [replace(document, parser=record) for document in parsed]
+        labels = analysis.labels.pairs
+        inventory = Inventory(
+            frozenset(relation for nuclearity, relation in labels if nuclearity != "NN"),
+            frozenset(relation for nuclearity, relation in labels if nuclearity == "NN"),
+        )
+        return [replace(document, parser=record, inventory=inventory) for document in parsed]
 
     def _analyse(self, documents: Sequence[Document], options: ParseOptions) -> Analysis:
         if options.resegment:

@@ -78,7 +78,7 @@ def test_what_a_format_drops_is_said_once(rst, cases, tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [(["--to", "conllu"], "cannot write"), (["--from", "tree"], "cannot read"), (["--to", "rs3"], "-o DIR/")],
+    [(["--to", "scidtb"], "cannot write"), (["--from", "tree"], "cannot read"), (["--to", "rs3"], "-o DIR/")],
 )
 def test_bad_usage_exits_with_2(rst, cases, options, message):
     result = rst("convert", cases / GOOD, cases / "bom.rs3", *options)
@@ -88,3 +88,15 @@ def test_bad_usage_exits_with_2(rst, cases, options, message):
 
 def test_a_tree_is_drawn(rst, cases):
     assert "Rinse the jars" in rst("convert", cases / GOOD, "--to", "tree").stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "start"),
+    [
+        ([], "(SNS:condition,attribution (EDU"),
+        (["--binarise", "left-first"], "(NS:attribution (SN:condition (EDU"),
+        (["--binarise", "right-heavy"], "(SN:condition (EDU If it rains,) (NS:attribution"),
+    ],
+)
+def test_trees_are_written_binary_on_request(rst, cases, options, start):
+    assert rst("convert", cases / "sns.dis", "--to", "brackets", *options).stdout.startswith(start)

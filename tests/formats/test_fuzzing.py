@@ -13,7 +13,12 @@ from rstcli.core.errors import RstError, listening
 from rstcli.corpus.sources import Source, read_source
 from rstcli.formats.base import ReadOptions
 
-SAMPLES = {"conllu": "../formats/pipe.conllu", "csv": "reviews.csv", "scidtb": "../formats/pump.edu.txt.dep"}
+SAMPLES = {
+    "conllu": "../formats/pipe.conllu",
+    "csv": "reviews.csv",
+    "tok": "31_disrpt.tok",
+    "scidtb": "../formats/pump.edu.txt.dep",
+}
 PIECES = [*b'()[]{}<>&"\\\t\n\r_-:;,|=# 0129\x00\xff']
 WORDS = [
     b"null",
@@ -75,6 +80,8 @@ def test_a_mutated_file_gives_a_document_or_one_line(kind, cases, monkeypatch):
                 assert "\n" not in str(item) and len(str(item)) < 300
                 continue
             assert read("json", write("json", item.document)[0])[0] == item.document
+            if format in ("conllu", "tok") and item.document.conllu:
+                assert read(format, write(format, item.document)[0])[0].edus == item.document.edus
             if item.document.tree and all(node.relation != "span" for node in item.document.tree.nodes):
                 other = chance.choice(TREE_FORMATS)
                 assert len(read(other, write(other, item.document)[0])[0].edus) == len(item.document.edus)

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -245,3 +246,32 @@ def test_an_entity_is_refused_in_a_file_that_lxml_would_take(tmp_path):
     )
     with pytest.raises(RstError, match="never expanded"):
         next(rstcli.read(tmp_path))
+
+
+OWN_HEADER = """<rst><header><relations>
+<rel name="cause" type="rst"/><rel name="Zweck" type="rst"/><rel name="list" type="multinuc"/>
+</relations><sigtypes><sig type="dm" subtypes="dm;other"/></sigtypes></header><body>
+<segment id="1">We left</segment><segment id="2" parent="1" relname="cause">as it rained.</segment>
+</body></rst>"""
+
+
+def declared(text):
+    return re.findall(r'<rel name="(.*?)" type="(.*?)"', text)
+
+
+def test_the_header_is_kept_even_by_way_of_json():
+    text, _ = write("rs4", round_trip("json", read("rs4", OWN_HEADER)[0]))
+    assert declared(text) == [("Zweck", "rst"), ("cause", "rst"), ("list", "multinuc")]
+    assert '<sig type="dm" subtypes="dm;other"/>' in text
+
+
+def test_a_header_is_mapped_to_classes_with_its_tree():
+    text = rstcli.dumps(read("rs3", OWN_HEADER)[0], "rs3", relations="rstdt")
+    assert declared(text) == [("Cause", "rst"), ("Joint", "multinuc"), ("Zweck", "rst")]
+
+
+def test_a_parse_declares_all_of_its_models_relations(parser):
+    parsed = parser.parse(read("rs3", OWN_HEADER)[0])
+    assert len(declared(write("rs3", parsed)[0])) == 32
+    assert len(declared(rstcli.dumps(parsed, "rs3", relations="coarse"))) == 17
+    assert "inventory" not in write("json", parsed)[0]

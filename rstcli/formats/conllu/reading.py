@@ -98,7 +98,9 @@ def _analysed(document: Document, words: list[Word]) -> Document:
         begun.insert(0, 0)
     if not (starts := begun or linked):
         return document
-    ends = ((document.tokens[start], document.tokens[end - 1]) for start, end in pairwise([*starts, len(words)]))
+    ends = (
+        (document.tokens[start], document.tokens[end - 1]) for start, end in pairwise([*starts, len(words)])
+    )
     edus = (Edu(a.start, b.end, document.text[a.start : b.end], a.sentence, a.paragraph) for a, b in ends)
     document = replace(document, edus=tuple(edus))
     if not linked:

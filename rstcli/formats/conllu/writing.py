@@ -1,11 +1,11 @@
-"""A document as CoNLL-U or `tok`: the rows that it was read from, or new ones, marked with its EDUs and tree."""
+"""A document as CoNLL-U or `tok`: its own rows or new ones, marked with its EDUs and tree."""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from rstcli.core.document import Document, dependencies_of
-from rstcli.core.errors import listening, warn
+from rstcli.core.errors import RstError, listening, warn
 from rstcli.formats.base import ReadOptions
 from rstcli.formats.conllu.reading import NEW_DOCUMENT, read
 from rstcli.formats.conllu.rows import ANY_BEGINS, BEGINS, INSIDE, sentences_in
@@ -65,6 +65,8 @@ def _links(document: Document, grid: TokenGrid) -> dict[int, str]:
     """GUM's mark for each token that starts an EDU."""
     if not (document.tree or document.dependencies):
         return {}
+    if document.dependencies and document.dependencies.heads not in ("li", None):
+        raise RstError("conllu holds only li heads, and its dependencies have others; write dep or json")
     grid.check_apart()
     links = {}
     for edu, (head, relation, multinuclear, order) in enumerate(dependencies_of(document, "li")):

@@ -7,7 +7,16 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 from rstcli.core.dependencies import ROOT, Dependency, descend
-from rstcli.core.document import Dependencies, Document, Edu, SecondaryEdge, Signal, Token, join_edus
+from rstcli.core.document import (
+    Dependencies,
+    Document,
+    Edu,
+    Inventory,
+    SecondaryEdge,
+    Signal,
+    Token,
+    join_edus,
+)
 from rstcli.core.errors import RstError, warn
 from rstcli.core.nary import roots
 from rstcli.core.tree import Node, Span, Tree
@@ -20,7 +29,7 @@ from rstcli.formats.plain import line_at, listed, quoted
 T = TypeVar("T")
 
 _MAX_NESTING = 100
-_ONLY_WITH_VERSION = ("dependencies",)
+_ONLY_WITH_VERSION = ("dependencies", "inventory")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SPACE = re.compile(r"\s*")
 
@@ -54,7 +63,8 @@ def read_json(source: str, options: ReadOptions) -> Document:
     for name, (before, token) in _named(pairwise([Token(0, 0, 1), *tokens]), "token"):
         _check_order(token, before, name, text)
     dependencies = given.dependencies and _dependencies(given.dependencies)
-    return Document(text, id, edus, tree, tokens, edges, signals, meta, parser, dependencies)
+    inventory = _inventory(given.inventory or schema.Inventory())
+    return Document(text, id, edus, tree, tokens, edges, signals, meta, parser, dependencies, inventory)
 
 
 def parse_json(source: str) -> Any:
@@ -208,6 +218,13 @@ def _dependencies(given: schema.Dependencies) -> Dependencies:
         arcs.append(own._replace(order=arc.order or 0))
     descend(arcs)
     return Dependencies(tuple(arcs), given.heads)
+
+
+def _inventory(given: schema.Inventory) -> Inventory:
+    signals = ((kind, subtype) for kind, subtypes in (given.signals or {}).items() for subtype in subtypes)
+    return Inventory(
+        frozenset(given.mononuclear or ()), frozenset(given.multinuclear or ()), frozenset(signals)
+    )
 
 
 def _edge(name: str, edge: schema.Edge, size: int) -> SecondaryEdge:

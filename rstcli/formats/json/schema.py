@@ -60,6 +60,12 @@ class Dependencies(Struct):
     heads: Heads | None = None
 
 
+class Inventory(Struct):
+    mononuclear: list[Name] | None = None
+    multinuclear: list[Name] | None = None
+    signals: dict[str, list[str]] | None = None  # each type's subtypes
+
+
 class Analysis(Struct):
     edus: list[Edu | str] | None = None
     nodes: list[Node] | None = None
@@ -67,6 +73,7 @@ class Analysis(Struct):
     tokens: list[Token] | None = None
     secondary_edges: list[Edge] | None = None
     signals: list[Signal] | None = None
+    inventory: Inventory | None = None
     meta: dict[str, Any] | None = None
     parser: dict[str, Any] | None = None
 

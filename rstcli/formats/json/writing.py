@@ -4,8 +4,9 @@ import json
 import re
 from typing import Any
 
-from rstcli.core.document import Dependencies, Document, Edu, SecondaryEdge, Signal, Token
+from rstcli.core.document import Dependencies, Document, Edu, Inventory, SecondaryEdge, Signal, Token
 from rstcli.core.errors import RstError
+from rstcli.core.relations import gum_inventory
 from rstcli.core.tree import Node, Span
 from rstcli.formats.base import WriteOptions
 
@@ -34,6 +35,7 @@ def _document(document: Document) -> dict[str, Any]:
         secondary_edges=[_edge(edge) for edge in document.secondary_edges] or None,
         signals=[_signal(signal) for signal in document.signals] or None,
         tokens=[_token(token) for token in document.tokens] or None,
+        inventory=_inventory(document.inventory),
         meta=dict(document.meta) or None,
         parser=dict(document.parser) or None,
     )
@@ -73,6 +75,20 @@ def _dependencies(given: Dependencies) -> dict[str, Any]:
         for arc in given.arcs
     ]
     return _present(heads=given.heads, arcs=arcs)
+
+
+def _inventory(inventory: Inventory) -> dict[str, Any] | None:
+    """GUM's relations go without saying: they are what rs3 declares by default."""
+    if inventory in (Inventory(), gum_inventory()):
+        return None
+    signals: dict[str, list[str]] = {}
+    for kind, subtype in sorted(inventory.signals):
+        signals.setdefault(kind, []).append(subtype)
+    return _present(
+        mononuclear=sorted(inventory.mononuclear),
+        multinuclear=sorted(inventory.multinuclear),
+        signals=signals or None,
+    )
 
 
 def _edge(edge: SecondaryEdge) -> dict[str, Any]:

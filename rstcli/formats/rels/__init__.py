@@ -15,7 +15,7 @@ _START = re.compile(r"\W*doc\W+unit1_toks\W|\s*[^\t\n]+(\t\d[\d,-]*){2}\t.*\t1[<
 def write(document: Document, options: WriteOptions) -> str:
     from rstcli.formats.rels.rows import rows_of  # loads regex, which other formats should not wait for
 
-    return HEADER + "".join("\t".join(row) + "\n" for row in rows_of(document))
+    return HEADER + "".join("\t".join(row) + "\n" for row in rows_of(document, options.heads))
 
 
 RELS = Format(
@@ -26,5 +26,5 @@ RELS = Format(
     holds_many=True,
     header=HEADER,
     keeps=frozenset({"secondary edges"}),
-    refusal="it is a DISRPT table of relations, which holds no whole text; give the .conllu or .tok beside it",
+    refusal="it is a DISRPT table of relations, with no whole text; give the .conllu or .tok beside it",
 )

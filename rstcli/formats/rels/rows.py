@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rstcli.core.dependencies import Dependency, descend, headed_spans
+from rstcli.core.dependencies import Dependency, Heads, descend, headed_spans
 from rstcli.core.document import Document, dependencies_of
 from rstcli.core.relations import normal_name
 from rstcli.core.tree import Span
@@ -30,23 +30,31 @@ class _Cells(NamedTuple):
     sentence_text: str
 
 
-def rows_of(document: Document) -> Iterator[list[str]]:
-    """A unit is an EDU, or the EDUs that same-unit joins."""
-    arcs, grid = dependencies_of(document, "chain"), TokenGrid(document)
+def rows_of(document: Document, heads: Heads) -> Iterator[list[str]]:
+    """A unit is an EDU, or the EDUs that same-unit joins. Two units have at most one row."""
+    arcs, grid = dependencies_of(document, heads), TokenGrid(document)
     grid.check_apart()
     units = _units(arcs)
     parts = defaultdict(list)
     for edu, (start, end) in enumerate(zip(grid.edus, [*grid.edus[1:], len(grid.tokens)], strict=True)):
         parts[units[edu]].append((start, end))
     cells = {unit: _cells(spans, grid, document.text) for unit, spans in parts.items()}
-    for dependant, head, name, has_marker in sorted(_relations(document, arcs), key=lambda each: each[0]):
-        if units[dependant] == units[head]:
-            continue
+    by_pair: dict[frozenset[int], _Relation] = {}
+    for relation in _relations(document, arcs):
+        if len(related := frozenset((units[relation.dependant], units[relation.head]))) > 1:
+            by_pair.setdefault(related, relation)
+    for dependant, head, name, has_marker in sorted(by_pair.values(), key=lambda each: each.dependant):
         is_first = parts[units[dependant]] < parts[units[head]]
         pair = (dependant, head) if is_first else (head, dependant)
         paired = (cell for both in zip(*(cells[units[edu]] for edu in pair), strict=True) for cell in both)
         kind = "explicit" if has_marker else "implicit" if document.signals else "_"
-        yield [one_line(document.id) or "_", *paired, "1>2" if is_first else "1<2", kind, *[one_line(name)] * 2]
+        yield [
+            one_line(document.id) or "_",
+            *paired,
+            "1>2" if is_first else "1<2",
+            kind,
+            *[one_line(name)] * 2,
+        ]
 
 
 def _units(arcs: Sequence[Dependency]) -> list[int]:
@@ -59,6 +67,7 @@ def _units(arcs: Sequence[Dependency]) -> list[int]:
 
 
 def _relations(document: Document, arcs: Sequence[Dependency]) -> Iterator[_Relation]:
+    """The arcs, and then the secondary edges."""
     headed = headed_spans(document.tree) if document.tree else []
     heads = {span: edu for edu, spans in enumerate(headed) for span in spans}
     markers = [signal for signal in document.signals if signal.type in ("dm", "orphan")]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
-from rstcli.core.document import Document, SecondaryEdge, Signal, join_edus
+from rstcli.core.document import Document, Inventory, SecondaryEdge, Signal, join_edus
 from rstcli.core.errors import RstError, warn
 from rstcli.core.nary import SPAN
 from rstcli.formats.plain import listed, quoted
@@ -25,15 +25,33 @@ def read_xml(source: str | bytes, encoding: str | None) -> Document:
     for place, segment in enumerate(segments):
         segment.core = place, place + 1
     declared: dict[str, set[str]] = defaultdict(set)
-    for relation in root.iterfind("header/relations/rel"):
-        kind = relation.get("type", MULTINUC if relation.get(SCHEMA) else SATELLITE)
-        declared[relation.get("name", "").strip().lower()].add(kind)
+    relations = [
+        (each.get("name", "").strip(), each.get("type", MULTINUC if each.get(SCHEMA) else SATELLITE))
+        for each in root.iterfind("header/relations/rel")
+    ]
+    for name, kind in relations:
+        declared[name.lower()].add(kind)
     tree = Linker(units, declared).tree()
     edges, signals = _annotations(root, units)
     texts = [segment.text for segment in segments]
     document = join_edus([text.strip() for text in texts], _paragraphs(texts))
     signals = signals_as_read(signals, [edu.text for edu in document.edus])
-    return replace(document, tree=tree, secondary_edges=edges, signals=signals)
+    inventory = _inventory(root, relations)
+    return replace(document, tree=tree, secondary_edges=edges, signals=signals, inventory=inventory)
+
+
+def _inventory(root: Element, relations: list[tuple[str, str]]) -> Inventory:
+    named = [(name, kind) for name, kind in relations if name.lower() not in ("", SPAN)]
+    signals = (
+        (each.get("type", ""), subtype)
+        for each in root.iterfind("header/sigtypes/sig")
+        for subtype in each.get("subtypes", "").split(";")
+    )
+    return Inventory(
+        frozenset(name for name, kind in named if kind != MULTINUC),
+        frozenset(name for name, kind in named if kind == MULTINUC),
+        frozenset(signals),
+    )
 
 
 def _units(root: Element) -> dict[str, SegmentOrGroup]:

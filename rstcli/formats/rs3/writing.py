@@ -4,10 +4,10 @@ from collections import defaultdict
 
 from lxml import etree
 
-from rstcli.core.document import Document, tree_of
+from rstcli.core.document import Document, Inventory, tree_of
 from rstcli.core.errors import RstError, warn
 from rstcli.core.nary import SPAN, Branch, branches
-from rstcli.core.relations import read_table
+from rstcli.core.relations import gum_inventory
 from rstcli.core.tree import Span
 from rstcli.formats.plain import edu_lines, one_line
 from rstcli.formats.rs3.links import MULTINUC, SATELLITE, SEGMENT
@@ -35,9 +35,10 @@ def write_xml(document: Document, *, annotations: bool) -> str:
     }
     if any(name.lower() == SPAN and kind == SATELLITE for name, kind in used):
         raise RstError("a satellite has the relation `span`, which rs3 keeps for nuclei; rename it")
-    _add_groups(body, units, real, {name.lower() for name, kind in used if kind == MULTINUC})
+    offered = _relations(document.inventory)
+    _add_groups(body, units, real, {name.lower() for name, kind in used | offered if kind == MULTINUC})
     edge_names = {one_line(edge.relation) for edge in document.secondary_edges if annotations}
-    _declare_relations(etree.SubElement(header, "relations"), used, edge_names)
+    _declare_relations(etree.SubElement(header, "relations"), used, offered, edge_names)
     if annotations:
         _add_annotations(header, body, units, document)
     etree.indent(root, space="\t")
@@ -77,12 +78,18 @@ def _link(unit: Element, parent: Element, relation: str) -> None:
     unit.set("relname", one_line(relation))
 
 
-def _declare_relations(relations: Element, used: set[tuple[str, str]], edge_names: set[str]) -> None:
+def _relations(inventory: Inventory) -> set[tuple[str, str]]:
+    kinds = {SATELLITE: inventory.mononuclear, MULTINUC: inventory.multinuclear}
+    return {(one_line(name), kind) for kind, names in kinds.items() for name in names}
+
+
+def _declare_relations(
+    relations: Element, used: set[tuple[str, str]], offered: set[tuple[str, str]], edge_names: set[str]
+) -> None:
     """Editors offer only what is declared, and older ones need a relation of each type."""
-    kinds = read_table("gum", "fine", "kind")
-    gum = {(name, MULTINUC if kind == "multinuclear" else SATELLITE) for name, kind in kinds.items()}
-    declared = used - {(SPAN, MULTINUC)}
-    if declared <= gum and edge_names <= kinds.keys():
+    gum = _relations(gum_inventory())
+    declared = (used | offered) - {(SPAN, MULTINUC)}
+    if not offered and declared <= gum and edge_names <= {name for name, _ in gum}:
         declared = gum
     declared |= {(name, SATELLITE) for name in edge_names - {name for name, _ in declared}}
     missing = _DEFAULT_RELATIONS.keys() - {kind for _, kind in declared}
@@ -100,6 +107,8 @@ def _add_annotations(header: Element, body: Element, units: dict[Span, Element],
             name = one_line(edge.relation)
             etree.SubElement(edges, "secedge", id=id, source=source, target=target, relname=name)
     subtypes: dict[str, set[str]] = defaultdict(set)
+    for kind, subtype in document.inventory.signals:
+        subtypes[one_line(kind)].add(one_line(subtype))
     for signal in signals_to_write(document):
         if source := ids.get((signal.source, signal.target)):
             kind, subtype = one_line(signal.type), one_line(signal.subtype)
