@@ -2,8 +2,10 @@
 
 import random
 from dataclasses import replace
+from pathlib import Path
 
-from rstcli.core.document import join_edus
+from rstcli import read
+from rstcli.core.document import SecondaryEdge, Signal, join_edus
 from rstcli.core.tree import Node, Tree, flatten_chains
 
 HOSTILE = [
@@ -11,6 +13,8 @@ HOSTILE = [
     '<img src=x onerror="window.ran = 1"> <!-- &amp; ]]> $style ${title}',
     "\x1b[2J [bold]red[/bold] \x00 \x9b \ud800 \uffff \u202e",
 ]
+PERSIAN = ["باران آمد،", "BBC خبر داد!", "ما ماندیم."]
+CHINESE = "虽然风停了，渡轮（Harbour Queen）仍未开航，因为发动机在2020年就坏了。" * 2
 
 
 def document(texts, nodes, id="doc"):
@@ -51,9 +55,17 @@ def ferry_gold():
     )
 
 
+def pipe():
+    """With a secondary edge, and a marker each for it and for the list."""
+    return next(read(Path(__file__).parent / "data" / "cases" / "17_secondary_edge.rs4"))
+
+
 def hostile():
-    return document(
-        HOSTILE, [Node(0, 1, 3, "NS", HOSTILE[0]), Node(1, 2, 3, "NN", HOSTILE[1])], "".join(HOSTILE)
+    nodes = [Node(0, 1, 3, "NS", HOSTILE[0]), Node(1, 2, 3, "NN", HOSTILE[1])]
+    return replace(
+        document(HOSTILE, nodes, "".join(HOSTILE)),
+        secondary_edges=(SecondaryEdge((2, 3), (0, 1), HOSTILE[1]),),
+        signals=(Signal((2, 3), "orphan", "orphan", (4,), target=(0, 1)),),
     )
 
 

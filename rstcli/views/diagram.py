@@ -7,8 +7,10 @@ from typing import Literal
 from rstcli.core.document import Document, tree_of
 from rstcli.core.nary import branches
 from rstcli.core.tree import Span, Tree
+from rstcli.views.direction import right_to_left
+from rstcli.views.markers import Run, runs_of
 from rstcli.views.printable import one_line
-from rstcli.views.wording import percent, span_name
+from rstcli.views.wording import edge_name, is_doubtful, percent, span_name
 
 Difference = Literal["span", "nuclearity", "relation"]
 
@@ -24,9 +26,31 @@ class DiscourseUnit:
     children: tuple[Span, ...]  # their extents
     satellite: bool
     relation: str
+    cut: int  # of the node that has this relation; 0 without one
     confidence: str
+    doubtful: bool
     artificial: bool
     differences: tuple[Difference, ...] = ()  # from the other analysis, of the node over `children`
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    """A secondary edge between two extents."""
+
+    source: Span
+    target: Span
+    extent: Span  # both, and all that lies between them
+    relation: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """The words of an EDU."""
+
+    runs: Sequence[Run]
+    right_to_left: bool
+    paragraph: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +59,8 @@ class Diagram:
 
     title: str
     units: Mapping[Span, DiscourseUnit]  # by extent, in preorder
-    texts: Sequence[str]
-    paragraphs: Sequence[int | None]
+    texts: Sequence[Text]
+    edges: Sequence[Edge]
 
     @property
     def root(self) -> DiscourseUnit:
@@ -71,7 +95,9 @@ def diagram_of(
             children=tuple(extent(child.span) for child in branch.children) if branch else (),
             satellite=satellite,
             relation=one_line(relation),
+            cut=cut,
             confidence=percent(confidence.get(cut)),
+            doubtful=is_doubtful(confidence.get(cut)),
             artificial=bool(branch and branch.artificial),
         )
 
@@ -85,8 +111,14 @@ def diagram_of(
                 cut = span[1] if span <= first_nucleus else span[0]
                 units.append(unit(span, not nucleus, relation, cut))
     units.sort(key=lambda unit: (unit.span[0], -unit.span[1]))
-    texts = [one_line(edu.text) for edu in document.edus]
-    return Diagram(title, {u.extent: u for u in units}, texts, [edu.paragraph for edu in document.edus])
+    paragraphs = [edu.paragraph for edu in document.edus]
+    texts = list(map(Text, runs_of(document), right_to_left(document.edus), paragraphs))
+    edges = []
+    for edge in document.secondary_edges:
+        source, target = extent(edge.source), extent(edge.target)
+        whole = min(source + target), max(source + target)
+        edges.append(Edge(source, target, whole, one_line(edge.relation), edge_name(edge)))
+    return Diagram(title, {unit.extent: unit for unit in units}, texts, edges)
 
 
 def _narrowed(tree: Tree, widest: int) -> Tree:

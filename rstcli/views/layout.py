@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from rstcli.core.tree import Span
-from rstcli.views.diagram import Diagram, DiscourseUnit
+from rstcli.views.diagram import Diagram, DiscourseUnit, Edge
 
 COLUMN, LEVEL = 140, 64  # pixels: the width of an EDU, and the drop from a span to its children
-COLUMNS = 8  # of a sheet
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,30 +28,45 @@ class Panel:
     diagram: Diagram
     placed: Sequence[Placed]  # in preorder
 
+    def edges(self) -> Iterator[tuple[Edge, list[Placed], list[Placed]]]:
+        """The secondary edges that no other panel holds, shortest first, and the leaves at both ends."""
+        start, end = self.placed[0].unit.extent
+        within = [e for e in self.diagram.edges if start <= e.extent[0] and e.extent[1] <= end]
+        for edge in sorted(within, key=lambda e: e.extent[1] - e.extent[0]):
+            source, target = self._leaves(edge.source), self._leaves(edge.target)
+            if not (source == target == source[:1] and source[0].unit.children):
+                yield edge, source, target
 
-def figures(diagrams: Sequence[Diagram]) -> Iterator[list[Panel]]:
+    def _leaves(self, extent: Span) -> list[Placed]:
+        leaves = (placed for placed in self.placed if not placed.children)
+        return [
+            leaf for leaf in leaves if leaf.unit.extent[0] < extent[1] and extent[0] < leaf.unit.extent[1]
+        ]
+
+
+def figures(diagrams: Sequence[Diagram], columns: int) -> Iterator[list[Panel]]:
     """The whole tree, then each span that had to be folded, with a panel for each diagram that has it."""
     folded = {diagrams[0].root.extent}
     for diagram in diagrams:
-        _fold_to_fit(diagram, folded)
+        _fold_to_fit(diagram, folded, columns)
     for top in sorted(folded, key=lambda extent: (extent[0], -extent[1])):
         having = [d for d in diagrams if top in d.units and (d.units[top].children or top == d.root.extent)]
         depths = [_depths(diagram, top, folded) for diagram in having]
         # Two panels share their columns if there is room, so that the same words stand one above the other.
         shared = _columns(extent for shown in depths for extent in shown)
         yield [
-            Panel(diagram, _place(diagram, shown, shared if len(shared) <= COLUMNS + 1 else _columns(shown)))
+            Panel(diagram, _place(diagram, shown, shared if len(shared) <= columns + 1 else _columns(shown)))
             for diagram, shown in zip(having, depths, strict=True)
         ]
 
 
-def _fold_to_fit(diagram: Diagram, folded: set[Span]) -> None:
+def _fold_to_fit(diagram: Diagram, folded: set[Span], columns: int) -> None:
     """From the bottom up, fold a span's widest children until it fits."""
     widths: dict[Span, int] = {}
     for unit in reversed(list(diagram.units.values())):
         width = sum(widths[child] for child in unit.children)
         for child in sorted(unit.children, key=lambda child: -widths[child]):
-            if width > COLUMNS and widths[child] > 1:
+            if width > columns and widths[child] > 1:
                 folded.add(child)
                 width -= widths[child] - 1
         widths[unit.extent] = 1 if unit.extent in folded else width or 1

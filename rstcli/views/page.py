@@ -1,19 +1,27 @@
-"""A tree, or two compared, as one HTML page that needs no other file. page.js does the drawing."""
+"""A tree, or two compared, as one HTML page that needs no other file. The scripts in browser/ draw it."""
 
-import json
 from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import asdict
 from hashlib import sha256
 from html import escape
 from pathlib import Path
 from string import Template
 
+import msgspec
+
 from rstcli.core.document import Document
 from rstcli.views.comparison import compare, tally
 from rstcli.views.diagram import Diagram, diagram_of
 from rstcli.views.printable import one_line
-from rstcli.views.wording import edu_count
+from rstcli.views.svg import draw_strips
+from rstcli.views.wording import DOUBTFUL, edu_count, percent
+
+# The files of each kind are joined in this order. The scripts then share one scope.
+_STYLES = ("colours", "frame", "tree", "text", "print")
+_SCRIPTS = (
+    "elements", "diagrams", "folding", "drawing", "lighting", "moving", "text",
+    "places", "differences", "search", "saving", "start",
+)  # fmt: skip
 
 
 def draw_page(document: Document, gold: Document | None = None) -> str:
@@ -22,11 +30,14 @@ def draw_page(document: Document, gold: Document | None = None) -> str:
     if gold:
         marks = [f'<span class="{kind}">{phrase}</span>' for kind, phrase in tally(diagrams)]
         facts = " ".join(["<span>Differences</span>", *marks])
-    style, script = _asset("page.css"), _asset("page.js")
+    style = "\n".join(_asset(f"{name}.css") for name in _STYLES)
+    script = "\n".join(['"use strict";', *(_asset(f"{name}.js") for name in _SCRIPTS)])
     return Template(_asset("page.html")).substitute(
         title=escape(one_line(document.id) or "RST tree"),
         facts=facts,
         diagrams=_as_json(diagrams),
+        strips="".join(draw_strips(document, gold)),
+        doubtful=percent(DOUBTFUL),
         style=style,
         style_hash=_hash(style),
         script=script,
@@ -35,7 +46,7 @@ def draw_page(document: Document, gold: Document | None = None) -> str:
 
 
 def _asset(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+    return (Path(__file__).parent / "browser" / name).read_text(encoding="utf-8")
 
 
 def _hash(source: str) -> str:
@@ -46,12 +57,7 @@ def _hash(source: str) -> str:
 def _as_json(diagrams: Sequence[Diagram]) -> str:
     """Without a `<`, nothing in it can end its script element."""
     data = [
-        {
-            "title": diagram.title,
-            "texts": diagram.texts,
-            "paragraphs": diagram.paragraphs,
-            "units": [asdict(unit) for unit in diagram.units.values()],
-        }
-        for diagram in diagrams
+        {"title": each.title, "units": list(each.units.values()), "texts": each.texts, "edges": each.edges}
+        for each in diagrams
     ]
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    return msgspec.json.encode(data).decode().replace("<", "\\u003c")

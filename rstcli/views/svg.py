@@ -8,9 +8,11 @@ from rstcli.core.document import Document
 from rstcli.views import shapes as s
 from rstcli.views.comparison import compare, tally
 from rstcli.views.diagram import Diagram, diagram_of
-from rstcli.views.layout import COLUMN, COLUMNS, Panel, figures
+from rstcli.views.elements import box, line, tag, text, text_width
+from rstcli.views.layout import COLUMN, Panel, figures
 from rstcli.views.printable import one_line
 
+COLUMNS, PRINTED_COLUMNS = 8, 6  # how many EDUs stand side by side at most
 MARGIN, GAP = 16, 24  # pixels
 FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 
@@ -23,17 +25,26 @@ class Block(NamedTuple):
     height: float
 
     def at(self, x: float, y: float) -> str:
-        return s.tag("g", "\n".join(["", *self.shapes, ""]), transform=f"translate({x:.0f} {y:.0f})")
+        return tag("g", "\n".join(["", *self.shapes, ""]), transform=f"translate({x:.0f} {y:.0f})")
 
 
 def draw_svg(document: Document, gold: Document | None = None) -> str:
     diagrams = compare(document, gold) if gold else [diagram_of(document, widest=COLUMNS)]
-    rows = list(_rows([_figure(panels) for panels in figures(diagrams)]))
-    sheet = _stack([_key(diagrams), *rows] if gold else rows, ruled=True)
+    rows = list(_rows(diagrams, COLUMNS))
+    return _picture(_stack([_key(diagrams), *rows] if gold else rows, ruled=True), document.id)
+
+
+def draw_strips(document: Document, gold: Document | None = None) -> list[str]:
+    """The same tree as narrower pictures, one row of panels in each, for a printer to fill pages with."""
+    diagrams = compare(document, gold) if gold else [diagram_of(document, widest=PRINTED_COLUMNS)]
+    return [_picture(row, document.id) for row in _rows(diagrams, PRINTED_COLUMNS)]
+
+
+def _picture(sheet: Block, id: str) -> str:
     width, height = round(sheet.width) + 2 * MARGIN, round(sheet.height) + 2 * MARGIN
-    title = s.tag("title", escape(one_line(f"RST tree {document.id}")))
-    paper = s.tag("rect", width=width, height=height, rx=8, fill=s.PAPER)
-    picture = s.tag(
+    title = tag("title", escape(one_line(f"RST tree {id}")))
+    paper = tag("rect", width=width, height=height, rx=8, fill=s.PAPER)
+    picture = tag(
         "svg",
         "\n".join(["", title, paper, sheet.at(MARGIN, MARGIN), ""]),
         xmlns="http://www.w3.org/2000/svg",
@@ -52,16 +63,16 @@ def _figure(panels: Sequence[Panel]) -> Block:
         shapes, height = s.draw_panel(panel)
         tree, title = Block(shapes, panel.placed[0].right, height), panel.diagram.title
         top = s.PILL + (18 if title else 0)
-        heading = [s.text(title, s.INSET, 11, 12.5, s.SOFT, text_anchor="start", font_weight="bold")]
+        heading = [text(title, s.INSET, 11, 12.5, s.SOFT, text_anchor="start", font_weight="bold")]
         blocks.append(Block([*(heading if title else []), tree.at(0, top)], tree.width, top + height))
     return _stack(blocks, ruled=False)
 
 
-def _rows(blocks: Sequence[Block]) -> Iterator[Block]:
-    """The blocks in order, side by side where they fit."""
-    row = blocks[0]
-    for block in blocks[1:]:
-        if (width := row.width + GAP + block.width) > COLUMNS * COLUMN + GAP:
+def _rows(diagrams: Sequence[Diagram], columns: int) -> Iterator[Block]:
+    """The figures in order, side by side where they fit."""
+    row, *blocks = map(_figure, figures(diagrams, columns))
+    for block in blocks:
+        if (width := row.width + GAP + block.width) > columns * COLUMN + GAP:
             yield row
             row = block
         else:
@@ -73,7 +84,7 @@ def _stack(blocks: Sequence[Block], ruled: bool) -> Block:
     shapes, width, y = [], max(block.width for block in blocks), 0.0
     for block in blocks:
         if y and ruled:
-            shapes.append(s.line(f"M0 {y - GAP / 2:.0f}h{width}", stroke=s.RULE))
+            shapes.append(line(f"M0 {y - GAP / 2:.0f}h{width}", stroke=s.RULE))
         shapes.append(block.at(0, y))
         y += block.height + GAP
     return Block(shapes, width, y - GAP)
@@ -84,12 +95,10 @@ def _key(diagrams: Sequence[Diagram]) -> Block:
     shapes, x = [], float(s.INSET)
     for kind, phrase in [(None, "Differences"), *tally(diagrams)]:
         if kind == "relation":
-            shapes.append(s.box(x + 12, 1, 24, 13, rx=3, fill=s.RELATION))
+            shapes.append(box(x + 12, 1, 24, 13, rx=3, fill=s.RELATION))
         elif kind:
-            shapes.append(
-                s.line(f"M{x:.0f} 8h24", **(s.OTHER_SPAN if kind == "span" else s.OTHER_NUCLEARITY))
-            )
+            shapes.append(line(f"M{x:.0f} 8h24", **(s.OTHER_SPAN if kind == "span" else s.OTHER_NUCLEARITY)))
         x += 30 if kind else 0
-        shapes.append(s.text(phrase, x, 12, 12, s.INK, text_anchor="start"))
-        x += s.text_width(phrase, 12) + 20
+        shapes.append(text(phrase, x, 12, 12, s.INK, text_anchor="start"))
+        x += text_width(phrase, 12) + 20
     return Block(shapes, x, 14)

@@ -19,15 +19,17 @@ from rich.cells import cell_len
 from rstcli.core.document import Document, tree_of
 from rstcli.core.nary import UNATTACHED
 from rstcli.core.tree import Node, Span, Tree
+from rstcli.views.markers import Run, link_of, runs_of
 from rstcli.views.printable import one_line
-from rstcli.views.wording import edu_count, percent, span_name
-from rstcli.views.wrapping import wrap
+from rstcli.views.wording import edge_name, edu_count, is_doubtful, percent, span_name
+from rstcli.views.wrapping import wrap, wrap_runs
 
 MIN_WIDTH, MIN_TEXT, MAX_TEXT = 30, 40, 100  # columns
 SCREENFUL = 12  # EDUs; a wider node's ends are out of sight, so its label names them
-DOUBTFUL = 0.5  # a confidence below this is yellow
 
-PLAIN, BOLD, DIM, YELLOW, MAGENTA, CYAN = "", "1", "2", "33", "35", "36"  # SGR codes
+PLAIN, BOLD, DIM, UNDERLINED = "", "1", "2", "4"  # SGR codes
+GREEN, YELLOW, MAGENTA, CYAN = "32", "33", "35", "36"
+_COLOURS = {"arc": CYAN, "fan": MAGENTA, "edge": GREEN}
 
 # By the weights of the arms that go up, down, left and right: 0 none, 1 light, 2 heavy.
 _JUNCTIONS = {
@@ -66,7 +68,7 @@ class Rail:
 
     @property
     def style(self) -> str:
-        return MAGENTA if self.node.nuclearity == "NN" else CYAN
+        return _COLOURS[link_of(self.node).kind]
 
 
 def draw_terminal(document: Document, width: int, colour: bool) -> str:
@@ -92,23 +94,39 @@ def _heading(document: Document, width: int) -> Iterator[Line]:
 
 
 def _edus_alone(document: Document, width: int) -> Iterator[Line]:
+    column = _TextColumn(document, width)
     for i in range(len(document.edus)):
-        yield from _edu_lines(document, i, [], [], width)
+        yield from column.lines(i, [], [])
 
 
-def _edu_lines(document: Document, i: int, first: Line, later: Line, width: int) -> Iterator[Line]:
-    """An EDU's number and text, to the right of `first` on its first line and of `later` on the others."""
-    digits = len(str(len(document.edus)))
-    lines = _wrap(document.edus[i].text, min(width - _width(first) - digits - 2, MAX_TEXT))
-    yield [*first, Piece(f" {i + 1:>{digits}} ", DIM), Piece(lines[0])]
-    yield from ([*later, Piece(" " * (digits + 2) + line)] for line in lines[1:])
+class _TextColumn:
+    """The numbered EDUs. A secondary edge is written under the last EDU of its source."""
+
+    def __init__(self, document: Document, width: int) -> None:
+        self.texts, self.width = runs_of(document), width
+        self.digits = len(str(len(document.edus)))
+        self.edges: dict[int, list[str]] = defaultdict(list)
+        for edge in document.secondary_edges:
+            self.edges[edge.source[1] - 1].append(f"↳ {edge.relation} {edge_name(edge)}")
+
+    def lines(self, i: int, first: Line, later: Line) -> Iterator[Line]:
+        """One EDU, to the right of `first` on its first line and of `later` on the others."""
+        room = min(self.width - _width(first) - self.digits - 2, MAX_TEXT)
+        lines = [list(map(_piece, runs)) for runs in wrap_runs(self.texts[i], room, cell_len)]
+        lines += [[Piece(line, GREEN)] for edge in self.edges[i] for line in _wrap(edge, room)]
+        yield [*first, Piece(f" {i + 1:>{self.digits}} ", DIM), *lines[0]]
+        yield from ([*later, Piece(" " * (self.digits + 2)), *line] for line in lines[1:])
+
+
+def _piece(run: Run) -> Piece:
+    return Piece(run.text, f"{UNDERLINED};{_COLOURS[run.marks.kind]}" if run.marks else PLAIN)
 
 
 class _Drawing:
     """Sweeps down the rows, keeping for each column of the margin the rail that passes through it."""
 
     def __init__(self, document: Document, width: int) -> None:
-        self.document, self.width = document, width
+        self.document, self.width, self.text = document, width, _TextColumn(document, width)
         room = width * 3 // 8
         rails = _rails(tree_of(document), levels=room - 2)
         levels = 1 + max((rail.level or 0 for rail in rails), default=0)
@@ -138,7 +156,7 @@ class _Drawing:
             for rail in sorted(self.at_row[i], key=lambda rail: rail.top):
                 line = Piece(" │┃"[rail.weight], rail.style)
                 self.passing[self._column(rail)] = line if rail.top == i else Piece(" ")
-            yield from _edu_lines(self.document, i, branch, self.passing, self.width)
+            yield from self.text.lines(i, branch, self.passing)
 
     def _branch(self, i: int) -> Line:
         """The margin of an EDU's first line: rails that pass by, then the line that leads to the EDU."""
@@ -203,7 +221,7 @@ def _label(rail: Rail) -> Line:
         return [Piece(UNATTACHED, DIM)]
     label = [Piece(one_line(node.relation), rail.style)]
     if node.confidence is not None:
-        label.append(Piece(f" {percent(node.confidence)}", YELLOW if node.confidence < DOUBTFUL else DIM))
+        label.append(Piece(f" {percent(node.confidence)}", YELLOW if is_doubtful(node.confidence) else DIM))
     if rail.level is None or (node.end - node.start > SCREENFUL and not node.added):
         sign = {"SN": "→", "NS": "←", "NN": "+"}[node.nuclearity]
         label.append(Piece(f"  {span_name(node.left)} {sign} {span_name(node.right)}", DIM))

@@ -1,12 +1,14 @@
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pytest
-from drawn import HOSTILE, chain, document, ferry, ferry_gold, hostile, numbered, random_document
+from drawn import HOSTILE, chain, document, ferry, ferry_gold, hostile, numbered, pipe, random_document
 from lxml import etree
 
+from rstcli.core.document import SecondaryEdge
 from rstcli.core.nary import join_roots
-from rstcli.views.shapes import NUCLEARITY, RELATION, SPAN
+from rstcli.views.shapes import DOUBT, EDGE, FAN, NUCLEARITY, RELATION, SPAN
 from rstcli.views.svg import draw_svg
 
 
@@ -36,7 +38,7 @@ def test_a_notebook_gets_the_picture():
 def test_users_text_stays_text_and_nothing_reaches_the_page_around():
     picture = parsed(hostile())
     tags = {etree.QName(element).localname for element in picture.iter()}
-    assert tags == {"svg", "title", "g", "rect", "path", "text"}
+    assert tags == {"svg", "title", "g", "rect", "path", "text", "tspan"}
     assert not {name for element in picture.iter() for name in element.attrib} & {"id", "class", "style"}
     assert set(HOSTILE[:2]) < set(texts(picture))
 
@@ -74,3 +76,23 @@ def test_a_comparison_marks_each_difference_in_both_trees():
 
     assert marks(ferry(), ferry()) == (1, 1, 1)  # the key's samples
     assert marks(ferry(), ferry_gold()) == (2 + 4, 1 + 2, 1 + 2)
+
+
+def test_markers_are_underlined_in_their_relations_colour():
+    picture = parsed(pipe())
+    markers = {e.text: e.get("fill") for e in picture.iterfind(".//*[@text-decoration='underline']")}
+    labels = {e.text: e.get("fill") for e in picture.iter("{*}text")}
+    assert markers == {"and": labels["joint"], "so": labels["cause"]} == {"and": FAN, "so": EDGE}
+
+
+def test_each_secondary_edge_is_drawn_once_whatever_panels_hold_its_ends():
+    ends = [((i, i + 1), (j, j + 1)) for i in range(0, 60, 7) for j in (i, i + 1, 59 - i)]
+    edges = [SecondaryEdge(*pair, f"edge {n}") for n, pair in enumerate([*ends, ((3, 40), (0, 60))])]
+    picture = parsed(replace(random_document(60, 0), secondary_edges=tuple(edges)))
+    assert sorted(text for text in texts(picture) if "edge" in text) == sorted(e.relation for e in edges)
+
+
+def test_a_doubtful_relation_is_dashed():
+    picture = parsed(ferry())
+    assert len(picture.findall(".//*[@stroke-dasharray]")) == 1
+    assert [element.text for element in picture.iterfind(f".//*[@fill='{DOUBT}']")] == ["42%"]

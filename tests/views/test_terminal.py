@@ -3,7 +3,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import pytest
-from drawn import chain, document, ferry, hostile, numbered, random_document
+from drawn import CHINESE, chain, document, ferry, hostile, numbered, pipe, random_document
 from rich.cells import cell_len
 
 from rstcli.core.document import Document
@@ -111,3 +111,27 @@ def test_users_text_is_never_obeyed():
     drawn = draw_terminal(hostile(), 200, False)
     assert drawn.replace("\n", "").isprintable()
     assert r"\x1b[2J [bold]red[/bold] \x00" in drawn
+
+
+def test_markers_are_underlined_in_their_relations_colour():
+    coloured = draw_terminal(pipe(), 80, True)
+    assert "\x1b[4;35mand\x1b[0m \x1b[4;32mso\x1b[0m it burst" in coloured
+    assert "\x1b[35m┃ joint" in coloured
+    assert "\x1b[32m↳ cause" in coloured
+
+
+def test_a_secondary_edge_is_written_under_its_source():
+    assert body(pipe())[:3] == [
+        "━┳━━━━━━━━━━━━━━━━ 1 The pipe froze",
+        " ┃                   ↳ cause 1 → 2–3",
+        " ┃ joint",
+    ]
+
+
+def test_chinese_keeps_to_its_column():
+    assert body(document([CHINESE[:43]], []), 32) == [
+        "━━━━━ 1 虽然风停了，渡轮",
+        "        （Harbour Queen）仍未开",
+        "        航，因为发动机在2020年就",
+        "        坏了。",
+    ]

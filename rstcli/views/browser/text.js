@@ -1,0 +1,90 @@
+// The running text beside the trees. It is one Tab stop, inside which the arrow keys move.
+
+function writeText(diagram) {
+  diagram.pane = add(document.querySelector("aside"), "section");
+  if (diagram.title) add(diagram.pane, "h2", "", diagram.title);
+  diagram.prose = add(diagram.pane, "div");
+  for (const edus of paragraphs(diagram)) {
+    const paragraph = add(diagram.prose, "p");
+    paragraph.dir = direction(edus.map((edu) => diagram.texts[edu.head]));
+    for (const edu of edus) writeEdu(paragraph, edu);
+  }
+  diagram.edus[0].words.tabIndex = 0;
+  for (const marker of diagram.prose.querySelectorAll("u"))
+    linkMarkedBy(diagram, marker)?.markers.push(marker);
+}
+
+const linkMarkedBy = (diagram, element) => diagram.linksByKey.get(element.dataset.marks);
+
+function paragraphs({ edus, texts }) {
+  const groups = [];
+  edus.forEach((edu, i) => {
+    if (!i || texts[i].paragraph !== texts[i - 1].paragraph) groups.push([]);
+    groups.at(-1).push(edu);
+  });
+  return groups;
+}
+
+/** The way that most of the text runs. */
+function direction(texts) {
+  const lead = texts.reduce((sum, text) => sum + plainText(text).length * (text.right_to_left ? 1 : -1), 0);
+  return lead > 0 ? "rtl" : "ltr";
+}
+
+function writeEdu(paragraph, edu) {
+  const { diagram } = edu;
+  const words = (edu.words = addWords(add(paragraph, "span", "edu"), diagram.texts[edu.head]));
+  paragraph.append(" ");
+  words.dataset.number = edu.name;
+  words.tabIndex = -1;
+  words.onfocus = () => {
+    diagram.prose.querySelector("[tabindex='0']").tabIndex = -1;
+    words.tabIndex = 0;
+  };
+  words.onclick = ({ target }) => {
+    if (!getSelection().isCollapsed) return;
+    const link = linkMarkedBy(diagram, target);
+    if (link) visit(link);
+    else findInTree(edu);
+  };
+  words.onkeydown = (event) => pressInText(edu, event);
+}
+
+/** Both trees go to the EDU. It is lit, but not pinned. */
+function findInTree(edu) {
+  pin(null);
+  reveal(edu);
+  lightAndRead(edu);
+}
+
+function pressInText(edu, event) {
+  const { edus } = edu.diagram;
+  const forward = edu.words.parentElement.dir === "rtl" ? -1 : 1;
+  const steps = { ArrowDown: 1, ArrowUp: -1, ArrowRight: forward, ArrowLeft: -forward };
+  const step = { ...steps, Home: -edu.head, End: edus.length - 1 - edu.head }[event.key];
+  if (event.key === "Enter") {
+    findInTree(edu);
+    edu.number.focus({ preventScroll: true });
+  } else if (step !== undefined && !event.altKey) {
+    edus[edu.head + step]?.words.focus();
+  } else {
+    return;
+  }
+  event.preventDefault();
+}
+
+/** Brings into sight where a unit begins, or where a relation's parts meet. */
+function scrollTextTo(subject) {
+  const extent = subject.parts?.[1].extent ?? subject.source ?? subject.extent;
+  for (const { edus, pane } of diagrams) {
+    const [{ words }] = overlapping(edus, extent);
+    scrollPaneTo(pane, words.getBoundingClientRect());
+  }
+}
+
+function scrollPaneTo(pane, { top, bottom }) {
+  const frame = pane.getBoundingClientRect();
+  const heading = pane.querySelector("h2")?.offsetHeight ?? 0;
+  if (top < frame.top + heading || bottom > frame.bottom)
+    pane.scrollBy(0, top - frame.top - frame.height / 3);
+}
