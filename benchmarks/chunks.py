@@ -1,6 +1,6 @@
 """How often a cut falls on a high boundary of the gold tree: `rst chunk` beside two ways of packing.
 
-python benchmarks/chunks.py --gum gum --pred test.jsonl
+python benchmarks/chunks.py --gum gum --pred dev.jsonl
 """
 
 from collections.abc import Sequence

@@ -7,6 +7,7 @@ import argparse
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import get_args
 
 from accuracy import ALGORITHMS, gold_documents
 from predictions import print_table
@@ -14,6 +15,7 @@ from predictions import print_table
 import rstcli
 from rstcli import Document
 from rstcli.core.document import join_edus
+from rstcli.core.options import StructureMode
 from rstcli.joint.training.variants import PUNCTUATION
 from rstcli.layout.passage import Passage, read_passage
 from rstcli.parsing.analysis import Analysis
@@ -22,7 +24,7 @@ from rstcli.store.finding import find_model
 from rstcli.store.loading import load_model
 from rstcli.training.dev import Trial
 
-STRUCTURES = ("auto", "none")
+STRUCTURES = get_args(StructureMode)
 
 
 def as_transcript(text: str) -> str:

@@ -1,7 +1,7 @@
 """ROUGE of `rst summarize` against the summaries that people wrote for GUM, beside each text's first words.
 
 pip install rouge-score
-python benchmarks/summaries.py --gum gum --pred test.jsonl
+python benchmarks/summaries.py --gum gum --pred dev.jsonl
 """
 
 import re

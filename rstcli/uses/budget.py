@@ -1,6 +1,5 @@
 """How large a chunk may be, in words or in a tokenizer's tokens."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,7 +11,7 @@ from rstcli.core.options import check_count
 from rstcli.layout.words import count_words
 
 Count = Callable[[str], int]
-TokenizerName = str | os.PathLike[str]  # a hub id, a tokenizer.json, or a folder that holds one
+TokenizerName = str | Path  # a hub id, a tokenizer.json, or a folder that holds one
 
 
 @dataclass(frozen=True)
