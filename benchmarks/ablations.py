@@ -48,7 +48,7 @@ EASY_FIRST = """
 """
 TOP_DOWN = """
     network.lstm_size=24 network.lstm_layers=1 network.split_size=32 network.label_size=96 network.dropout=0
-    run.epochs=12 optimiser.rate=0.002 optimiser.rate_decay=0.97 optimiser.batches=80
+    network.parent_size=10 run.epochs=12 optimiser.rate=0.002 optimiser.rate_decay=0.97 optimiser.batches=80
 """
 RUNS = {
     "left": ("easy-first-paper", f"{EASY_FIRST} oracle.sampling=left oracle.dynamic=false"),
@@ -106,7 +106,7 @@ def compare(
         cells = [_cell(total(own)[metric].value, interval(drawn[metric])) for metric in metrics]
         print(f"| {name} | {' | '.join(cells)} |")
     for b, a in combinations(range(len(names)), 2):
-        tests = paired_tests(tallies[a], tallies[b], samples[a], samples[b])
+        [tests] = paired_tests([tallies[a], tallies[b]], [samples[a], samples[b]])
         cells = [
             f"{_cell(test.difference, test.interval)}, p = {test.p:.4f}"
             if (test := tests.get(metric))

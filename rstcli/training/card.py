@@ -9,10 +9,10 @@ from rstcli import __version__
 from rstcli.core.document import Document
 from rstcli.core.tree import relations_of
 from rstcli.store.folder import ModelConfig
-from rstcli.training.checkpoint import RunProgress
 from rstcli.training.corpus import Corpus
 from rstcli.training.dev import Trial
 from rstcli.training.recipe import FORMAT_KEY, FORMAT_VERSION, Recipe
+from rstcli.training.task import Task
 from rstcli.views.printable import one_line
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])")
@@ -22,19 +22,20 @@ def model_card(
     config: ModelConfig,
     recipe: Recipe,
     corpus: Corpus,
-    facts: Sequence[str],
-    progress: RunProgress,
+    task: Task,
+    steps: int,
+    kept: int,
     trials: Sequence[Trial],
 ) -> str:
-    run = f"{progress.step:,} steps with seed {recipe.common.seed}"
-    if recipe.common.run.keep == "best" and progress.best_step:
-        run += (
-            f", and kept step {progress.best_step:,}, the best on dev, so the scores below flatter a little"
-        )
+    """The run took `steps`, and the model has the weights of step `kept`."""
+    epochs = round(steps / task.steps_per_epoch, 2)
+    run = f"{steps:,} steps ({epochs:g} epoch{'s' * (epochs != 1)}) with seed {recipe.common.seed}"
+    if recipe.common.run.keep == "best" and trials:
+        run += f", and kept step {kept:,}, the best on dev, so the scores below flatter a little"
     about = [
         f"Trained by `rst train` {__version__} with the recipe {_text(recipe.name)}, for {run}.",
         f"It learned from {_text(corpus.train_name)}: {describe(corpus.train)}.",
-        *map(_text, facts),
+        *map(_text, task.facts(kept)),
         f"Licence: {_text(config.licence or 'none stated; the terms of its data and its encoder apply')}.",
     ]
     relations = relations_of(config.labels)

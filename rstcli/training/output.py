@@ -1,15 +1,13 @@
 """A run's folder. It takes one run at a time, and nothing that another made is overwritten."""
 
 import json
-import os
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from rstcli.core.errors import UsageError
-from rstcli.core.files import write_whole
+from rstcli.core.files import locked, write_whole
 from rstcli.store.folder import BUNDLED
 from rstcli.training.versions import check_version
 
@@ -27,7 +25,7 @@ def claimed(out: Path, *, resume: bool) -> Iterator[dict[str, Any] | None]:
         raise UsageError(f"{out} is a file; give a new or empty folder as --out")
     existed = out.exists()
     out.mkdir(parents=True, exist_ok=True)
-    with _locked(out):
+    with locked(out, f"another run is training in {out}; wait for it, or give another --out"):
         record = _earlier_run(out, resume)
         try:
             yield record
@@ -76,26 +74,3 @@ def check_same_plan(out: Path, old: Mapping[str, Any], new: Mapping[str, Any]) -
         if old.get(key, value) != value and key not in _FREE_TO_CHANGE:
             change = "other trees" if key == "trees" else f"{key} = {json.dumps(old[key])}"
             raise UsageError(f"the run in {out} began with {change}; give the same again, or another --out")
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """The system releases the lock however the process ends."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
-
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UsageError(
-                f"another run is training in {folder}; wait for it, or give another --out"
-            ) from None
-        except OSError:  # not every file system has locks
-            pass
-        yield
-    finally:
-        os.close(descriptor)

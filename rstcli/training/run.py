@@ -88,7 +88,9 @@ def _train(recipe: Recipe, job: Job) -> dict[str, Any]:
             config, scores=_headline(trials, corpus.dev_name), calibrators=fit_calibrators(trials)
         )
         write_config(job.out, config)
-    write_whole(job.out / CARD, model_card(config, recipe, corpus, task.facts(), progress, trials).encode())
+    kept = (progress.best_step if loop.keeps_best else None) or progress.step
+    card = model_card(config, recipe, corpus, task, progress.step, kept, trials)
+    write_whole(job.out / CARD, card.encode())
     return asdict(progress) | {
         "dev": [{"input": t.input, "algo": t.algo, "scores": t.scores().to_dict()} for t in trials]
     }

@@ -101,5 +101,8 @@ class Task(Protocol):
     def save(self, path: Path) -> None:
         """Write the model's files into its folder, all but the config and the card."""
 
-    def facts(self) -> Sequence[str]:
-        """Sentences for the model card: the network, its inputs, and what was replaced or left out."""
+    def facts(self, steps: int) -> Sequence[str]:
+        """Sentences for the card of the model as it was after so many steps.
+
+        They tell of the network, its inputs, and what was replaced or left out.
+        """

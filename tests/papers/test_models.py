@@ -56,6 +56,12 @@ def test_an_ensemble_of_like_models_agrees_with_them(documents, algo):
     assert rstcli.evaluate(parsed, documents).parseval.full_fine == 100
 
 
+@pytest.mark.parametrize("algo", ALGORITHMS)
+def test_a_stop_after_an_abbreviation_ends_no_sentence(cases, algo):
+    parsed = rstcli.Parser.load(SAMPLES / algo).parse(next(rstcli.read(cases / "corp.edus")))
+    assert [edu.sentence for edu in parsed.edus] == [1, 1, 1]
+
+
 def test_plain_text_borrows_the_bundled_segmenter_and_says_so(rst):
     result = rst("parse", "--model", SAMPLES / "easy-first", input="Although it rained, we went out.")
     assert [edu["text"] for edu in json.loads(result.stdout)["edus"]] == [

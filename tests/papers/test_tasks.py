@@ -190,6 +190,29 @@ def test_the_card_gives_dev_scores_and_says_which_inputs_were_left_out(train, tm
 
 
 @pytest.mark.parametrize(
+    ("steps", "oracle"), [(2, "a static oracle"), (3, "a dynamic oracle after 2 epochs")]
+)
+def test_the_card_names_the_oracle_that_the_run_reached(train, tmp_path, steps, oracle):
+    train("easy-first-paper", "oracle.dynamic=true", "oracle.static_epochs=2", steps=steps)
+    card = (tmp_path / "model" / "README.md").read_text()
+    assert f"for {steps} steps ({steps} epochs)" in card and f"sampling and {oracle}." in card
+
+
+def test_the_card_describes_the_step_that_was_kept(train, tmp_path, monkeypatch):
+    scores = iter([50, 40, 30])
+    monkeypatch.setattr("rstcli.training.run._dev_score", lambda task, job: next(scores))
+    train("easy-first-paper", "oracle.dynamic=true", "oracle.static_epochs=1", steps=3, flags=["--dev", 1])
+    card = (tmp_path / "model" / "README.md").read_text()
+    assert "kept step 1," in card and "a static oracle" in card
+
+
+def test_only_the_shipped_top_down_recipe_hides_the_parents_label(make_task):
+    shipped, older = (make_task("top-down-paper", *keys) for keys in ([], ["network.parent_size="]))
+    assert [task.network.stage("s2e").parents[0].embedding_dim for task in (shipped, older)] == [0, 10]
+    assert ["parent's label" in " ".join(task.facts(1)) for task in (shipped, older)] == [False, True]
+
+
+@pytest.mark.parametrize(
     ("recipe", "override", "complaint"),
     [
         ("easy-first-paper", "features.glove=", "names no word vectors; add --set features.glove=FILE"),

@@ -132,7 +132,7 @@ class JointTask:
         if not self.start.settings.lora:
             write_whole(path / TOKENIZER, self.start.tokenizer.read_bytes())
 
-    def facts(self) -> Sequence[str]:
+    def facts(self, steps: int) -> Sequence[str]:
         network, init, frozen = self.start.settings, self.start.init, self.settings.network.frozen_layers
         pinned = f" at revision {network.revision}" if network.revision else ""
         facts = [
@@ -153,7 +153,7 @@ class JointTask:
             )
         if frozen:
             facts.append(f"The encoder's embeddings and lowest {frozen} layers were frozen.")
-        if self.pool.model_labelled:
+        if self.pool.model_labelled and _wants_soft_targets(self.settings.batch):
             teachers = ", ".join(self.teachers)
             facts.append(
                 f"It also learned from {len(self.pool.model_labelled):,} texts, model-labelled by {teachers}."
@@ -163,8 +163,12 @@ class JointTask:
         return facts
 
 
+def _wants_soft_targets(batch: Batch) -> bool:
+    return batch.gold < 1 or batch.late_gold not in (None, 1)
+
+
 def _check_mixture(batch: Batch, has_soft_targets: bool) -> None:
-    wants_soft_targets = batch.gold < 1 or batch.late_gold not in (None, 1)
+    wants_soft_targets = _wants_soft_targets(batch)
     if wants_soft_targets and not has_soft_targets:
         warn("the recipe expects --unlabelled text and a --teacher; it will learn from the trees alone")
     if has_soft_targets and not wants_soft_targets:

@@ -34,6 +34,9 @@ class Oracle:
     exploration: Share = 0.8  # from then on, the chance that a merge is the model's own choice
     states: Count = 0  # learn from a sample of this many of each document's states; 0 is all
 
+    def exploration_in(self, epoch: int) -> float:
+        return self.exploration if self.dynamic and epoch >= self.static_epochs else 0
+
 
 @dataclass(frozen=True)
 class Optimiser:
@@ -83,7 +86,7 @@ class EasyFirstTask:
 
     def losses(self, moment: Moment) -> Iterator[Mapping[str, Tensor]]:
         oracle, generator = self.settings.oracle, moment.generator()
-        exploration = oracle.exploration if oracle.dynamic and moment.epoch >= oracle.static_epochs else 0
+        exploration = oracle.exploration_in(moment.epoch)
         chosen = moment.share_of(len(self._ranks))
         batches = list(chunks(chosen, lambda _: 1, self.settings.optimiser.documents))
         for batch in batches:
@@ -103,11 +106,10 @@ class EasyFirstTask:
     def save(self, path: Path) -> None:
         self.model().save(path)
 
-    def facts(self) -> Sequence[str]:
+    def facts(self, steps: int) -> Sequence[str]:
         features, oracle = self.settings.features, self.settings.oracle
-        kind = (
-            f"a dynamic oracle after {oracle.static_epochs} epochs" if oracle.dynamic else "a static oracle"
-        )
+        explored = oracle.exploration_in((steps - 1) // self.steps_per_epoch)
+        kind = f"a dynamic oracle after {oracle.static_epochs} epochs" if explored else "a static oracle"
         used = {"POS tags": features.pos, "Syntax vectors": features.syntax}
         return [
             "The network is the easy-first parser of Shen, Koto, Lau and Baldwin (2022), trained with "

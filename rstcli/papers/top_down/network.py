@@ -37,14 +37,14 @@ SPLITS_AT_ONCE = 50_000
 
 @dataclass(frozen=True)
 class TopDownShape:
-    """The section [network] of a recipe, as published. A BiLSTM's size is one direction's."""
+    """The section [network] of a recipe. A BiLSTM's size is one direction's."""
 
     lstm_size: Size = 250
     lstm_layers: Size = 2
     split_size: Size = 510
     label_size: Size = 250
     boundary_size: Count = 10
-    parent_size: Count = 10  # 0 hides the parent's label
+    parent_size: Count = 10  # the parent's label, as in the authors' program; the paper has 0
     every_boundary: bool = False  # every stage sees all four boundary bits, as in the authors' program
     dropout: Dropout = 0.4
 

@@ -141,10 +141,15 @@ class TopDownTask:
     def save(self, path: Path) -> None:
         self.model().save(path)
 
-    def facts(self) -> Sequence[str]:
+    def facts(self, steps: int) -> Sequence[str]:
         return [
             "The networks are the top-down parser of Kobayashi, Hirao, Kamigaito, Okumura and Nagata (2020), "
             f"for {', '.join(self.granularities)}: one for each of the stages {', '.join(self.network)}.",
+            *(
+                ["Unlike the paper's, they read the parent's label."]
+                if self.settings.network.parent_size
+                else []
+            ),
             *([] if self.features.extractor.encoder else ["ELMo was left out."]),
             *self.features.facts("ELMo"),
         ]
