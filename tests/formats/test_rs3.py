@@ -255,23 +255,23 @@ OWN_HEADER = """<rst><header><relations>
 </body></rst>"""
 
 
-def declared(text):
+def declared_names(text):
     return re.findall(r'<rel name="(.*?)" type="(.*?)"', text)
 
 
 def test_the_header_is_kept_even_by_way_of_json():
     text, _ = write("rs4", round_trip("json", read("rs4", OWN_HEADER)[0]))
-    assert declared(text) == [("Zweck", "rst"), ("cause", "rst"), ("list", "multinuc")]
+    assert declared_names(text) == [("Zweck", "rst"), ("cause", "rst"), ("list", "multinuc")]
     assert '<sig type="dm" subtypes="dm;other"/>' in text
 
 
 def test_a_header_is_mapped_to_classes_with_its_tree():
     text = rstcli.dumps(read("rs3", OWN_HEADER)[0], "rs3", relations="rstdt")
-    assert declared(text) == [("Cause", "rst"), ("Joint", "multinuc"), ("Zweck", "rst")]
+    assert declared_names(text) == [("Cause", "rst"), ("Joint", "multinuc"), ("Zweck", "rst")]
 
 
 def test_a_parse_declares_all_of_its_models_relations(parser):
     parsed = parser.parse(read("rs3", OWN_HEADER)[0])
-    assert len(declared(write("rs3", parsed)[0])) == 32
-    assert len(declared(rstcli.dumps(parsed, "rs3", relations="coarse"))) == 17
+    assert len(declared_names(write("rs3", parsed)[0])) == 32
+    assert len(declared_names(rstcli.dumps(parsed, "rs3", relations="coarse"))) == 17
     assert "inventory" not in write("json", parsed)[0]
