@@ -40,14 +40,14 @@ class BertEncoder:
     def _attend(self, layer: Module, x: Value, context: Value) -> Value:
         """`x` is all of `context` or some of its positions."""
         query, key, value, mix = (_linear(layer / name) for name in ("query", "key", "value", "mix"))
-        attended = query(x).op(
-            "com.microsoft.MultiHeadAttention", key(context), value(context), num_heads=self._heads
-        )
+        heads = {"q_num_heads": self._heads, "kv_num_heads": self._heads}
+        attended = query(x).op("Attention", key(context), value(context), **heads)
         return (layer / "attention_norm").norm(x + mix(attended), self._epsilon)
 
     def _feed_forward(self, layer: Module) -> Callable[[Value], Value]:
         widen, narrow = _linear(layer / "widen"), _linear(layer / "narrow")
-        return lambda x: (layer / "output_norm").norm(x + narrow(widen(x).op("Gelu")), self._epsilon)
+        norm = (layer / "output_norm").norm
+        return lambda x: norm(x + narrow(widen(x).op("Gelu", approximate="tanh")), self._epsilon)
 
 
 def _linear(module: Module) -> Callable[[Value], Value]:

@@ -1,6 +1,6 @@
 """Writing an ONNX graph as Python expressions, and running it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +9,10 @@ import onnxruntime
 
 from rstcli.joint.graphs.schema import ModelProto
 
-Run = Callable[..., list[np.ndarray]]  # from a graph's inputs, in their order, to its outputs
-
-_IR_VERSION, _OPSETS = 10, {"": 21, "com.microsoft": 1}
+_IR_VERSION, _OPSETS = 11, {"": 23, "com.microsoft": 1}
 _TYPES = {"float32": 1, "int8": 3, "int64": 7, "float16": 10, "float64": 11}
 _ATTRIBUTES = {float: ("f", 1), int: ("i", 2), str: ("s", 3)}  # the field that holds each type, and its code
-_INLINE_BYTES = 1024  # larger constants reach the runtime as arrays, which saves copying them
+_INLINE_BYTES = 1024  # larger constants stay where they are, and the runtime takes them for files in memory
 
 
 @dataclass(frozen=True)
@@ -75,7 +73,7 @@ class Graph:
         tensor = self._graph.initializer.add(name=name, dims=array.shape, data_type=_TYPES[str(array.dtype)])
         if array.nbytes > _INLINE_BYTES:
             self._arrays[name], tensor.data_location = array, 1
-            tensor.external_data.add(key="location", value="given-at-load")
+            tensor.external_data.add(key="location", value=name)
         else:
             tensor.raw_data = array.tobytes()
         return Value(self, name)
@@ -96,22 +94,40 @@ class Graph:
             node.attribute.add(name=name, type=code, **{field: value})
         return [Value(self, name) for name in names]
 
-    def compile(self, *outputs: Value, threads: int = 1, keep_memory: bool = False) -> Run:
+    def compile(self, *outputs: Value, threads: int = 1, keep_memory: bool = False) -> "Run":
         """`keep_memory` holds on to what a run allocated, which is faster if the inputs' size has a bound."""
-        given, wanted = [input.name for input in self._graph.input], [output.name for output in outputs]
-        for name in wanted:
-            self._graph.output.add(name=name)
+        for output in outputs:
+            self._graph.output.add(name=output.name)
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
         options.intra_op_num_threads = threads
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.add_session_config_entry("session.use_external_initializer_file_buffers_directly", "1")
         # The graphs are fused where it pays; the runtime's further fusions are slower to make and to run.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.enable_mem_pattern = False  # it would keep a plan for every length of input ever seen
         options.enable_cpu_mem_arena = keep_memory
-        arrays = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, self._arrays.values()))
-        options.add_external_initializers(list(self._arrays), arrays)
-        model = self._model.SerializeToString()
-        session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        self._arrays.clear()  # the runtime has its own copies
-        return lambda *inputs: session.run(wanted, dict(zip(given, inputs, strict=True)))
+        arrays = list(self._arrays.values())
+        sizes = [array.nbytes for array in arrays]
+        options.add_external_initializers_from_files_in_memory(list(self._arrays), arrays, sizes)
+        session = onnxruntime.InferenceSession(
+            self._model.SerializeToString(), options, ["CPUExecutionProvider"]
+        )
+        inputs = [input.name for input in self._graph.input]
+        return Run(session, inputs, [output.name for output in outputs], arrays)
+
+
+@dataclass(frozen=True)
+class Run:
+    """A compiled graph: a function from its inputs, in their order, to its outputs."""
+
+    session: Any
+    inputs: list[str]
+    outputs: list[str]
+    constants: list[np.ndarray]  # the session reads them in place, so they must live as long
+
+    def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
+        outputs: list[np.ndarray] = self.session.run(
+            self.outputs, dict(zip(self.inputs, inputs, strict=True))
+        )
+        return outputs

@@ -65,7 +65,8 @@ class ModernBertEncoder:
             normed = self._norm(layer / "attn_norm", x) if number else x
             x += self._attend(layer / "attn", normed, shape.is_local(number))
             wide, gate = _products(layer / "mlp" / "Wi", self._norm(layer / "mlp_norm", x), 2, shape.mlp_bias)
-            x += _products(layer / "mlp" / "Wo", wide.op("Gelu") * gate, 1, shape.mlp_bias)[0]
+            gated = wide.op("Gelu", approximate="tanh") * gate
+            x += _products(layer / "mlp" / "Wo", gated, 1, shape.mlp_bias)[0]
         x = self._norm(module / "final_norm", x.op("Gather", read, axis=1))
         self._run = graph.compile(x, threads=threads, keep_memory=True)
 
