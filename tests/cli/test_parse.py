@@ -128,7 +128,7 @@ def test_a_text_over_the_limit_is_refused_with_the_option_that_lifts_it(rst):
         ["parse", "--granularity", "d2e"],
         ["parse", "--algo", "easy-first", "--granularity", "d2e"],
         ["parse", "--model", "fastest"],
-        ["parse", "--to", "conllu"],
+        ["parse", "--to", "docx"],
         ["parse", "--resume"],
         ["parse", "--jobs", "0"],
         ["segment", "--to", "dep"],

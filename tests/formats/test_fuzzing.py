@@ -80,7 +80,7 @@ def test_a_mutated_file_gives_a_document_or_one_line(kind, cases, monkeypatch):
                 assert "\n" not in str(item) and len(str(item)) < 300
                 continue
             assert read("json", write("json", item.document)[0])[0] == item.document
-            if format in ("conllu", "tok") and item.document.conllu:
+            if options.format in ("conllu", "tok") and item.document.conllu:
                 assert read(format, write(format, item.document)[0])[0].edus == item.document.edus
             if item.document.tree and all(node.relation != "span" for node in item.document.tree.nodes):
                 other = chance.choice(TREE_FORMATS)

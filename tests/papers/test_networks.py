@@ -48,7 +48,7 @@ def test_the_bilstm_equals_torchs_own_on_each_sequence_alone():
 
 def test_the_shipped_recipes_have_the_papers_sizes():
     first, second = (load_recipe(name).settings for name in ("easy-first-paper", "top-down-paper"))
-    assert (first.network, second.network) == (EasyFirstShape(), TopDownShape())
+    assert (first.network, second.network) == (EasyFirstShape(), TopDownShape(parent_size=0))
     with torch.device("meta"):
         network = easy_first.EasyFirstNetwork(first.network, InputSizes(200, 45, 1200), LABELS)
         stages = TopDownNetwork(second.network, InputSizes(3372), LABELS, second.granularities)

@@ -200,7 +200,7 @@ def test_the_card_names_the_oracle_that_the_run_reached(train, tmp_path, steps, 
 
 def test_the_card_describes_the_step_that_was_kept(train, tmp_path, monkeypatch):
     scores = iter([50, 40, 30])
-    monkeypatch.setattr("rstcli.training.run._dev_score", lambda task, job: next(scores))
+    monkeypatch.setattr("rstcli.training.run._dev_full", lambda task, job: next(scores))
     train("easy-first-paper", "oracle.dynamic=true", "oracle.static_epochs=1", steps=3, flags=["--dev", 1])
     card = (tmp_path / "model" / "README.md").read_text()
     assert "kept step 1," in card and "a static oracle" in card
