@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document, Edu
 from rstcli.core.errors import RstError, RstWarning
+from rstcli.core.markers import Marker
 from rstcli.core.nary import Binarisation
 from rstcli.core.options import Algorithm, check_choice
 from rstcli.core.relations import Scheme, relabel
@@ -28,6 +29,7 @@ __all__ = [
     "Document",
     "Edu",
     "Instance",
+    "Marker",
     "Node",
     "Parser",
     "Part",
@@ -50,9 +52,11 @@ __all__ = [
 ]
 
 
-def parse(text: str | Document, *, algo: Algorithm | None = None, model: ModelNames = "fast") -> Document:
+def parse(
+    text: str | Document, *, algo: Algorithm | None = None, model: ModelNames = "fast", signals: bool = False
+) -> Document:
     """Parse one text, by default with easy-first. The model stays loaded for the next call."""
-    return kept_parser(model_names(model)).parse(text, algo=algo)
+    return kept_parser(model_names(model)).parse(text, algo=algo, signals=signals)
 
 
 def read(

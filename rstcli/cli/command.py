@@ -12,7 +12,9 @@ from typer.core import TyperCommand, TyperGroup
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """To Typer, a parameter that is a dataclass becomes its fields. The command still gets one object."""
     own = inspect.signature(command).parameters
-    groups = {name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)}
+    groups: dict[str, Any] = {
+        name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)
+    }
     fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @wraps(command)

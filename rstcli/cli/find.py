@@ -12,6 +12,7 @@ from rstcli.cli.records import Out, json_line, meta_of
 from rstcli.cli.report import reporting
 from rstcli.core.document import Document, tree_of
 from rstcli.core.errors import UsageError
+from rstcli.core.markers import Marker
 from rstcli.core.relations import relabel
 from rstcli.corpus.sources import Item
 from rstcli.corpus.targets import Stream, on_terminal
@@ -80,6 +81,9 @@ def _record(document: Document, instance: Instance, with_text: bool) -> dict[str
     def part(span: Part) -> dict[str, Any]:
         return place(span) | {"text": span.text} if with_text else place(span)
 
+    def marker(each: Marker) -> dict[str, Any]:
+        return {"start": each.start, "end": each.end} | ({"text": each.text} if with_text else {})
+
     return {
         "id": document.id,
         "relation": instance.relation,
@@ -89,12 +93,14 @@ def _record(document: Document, instance: Instance, with_text: bool) -> dict[str
         "nucleus": part(instance.nucleus),
         "satellite": instance.satellite and part(instance.satellite),
         "other_nuclei": list(map(part, instance.other_nuclei)),
+        **({"markers": list(map(marker, instance.markers))} if instance.markers else {}),
     } | meta_of(document)
 
 
 def _for_reader(record: dict[str, Any]) -> str:
     confidence = "" if record["confidence"] is None else f"  confidence {record['confidence']:.2f}"
     lines = [f"{record['id']}:{record['start']}-{record['end']}  {record['relation']}{confidence}"]
+    lines[0] += "".join(f"  “{_shortened(each['text'], 40)}”" for each in record.get("markers", ()))
     parts = [("N", part) for part in (record["nucleus"], *record["other_nuclei"])]
     parts += [("S", record["satellite"])] if record["satellite"] else []
     width = max(20, 2 * (shutil.get_terminal_size().columns - 5))

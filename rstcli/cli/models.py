@@ -62,6 +62,7 @@ def _describe(name: str, folder: ModelFolder) -> dict[str, Any]:
         "algorithms": config.algorithms,
         "segments": config.abilities.segments,
         "confidence": bool(config.calibrators),
+        "markers": folder.finds_markers,
         "scores": config.scores,
         "licence": config.licence,
         "relations": relations_of(config.labels),
@@ -71,9 +72,8 @@ def _describe(name: str, folder: ModelFolder) -> dict[str, Any]:
 def _paragraph(facts: dict[str, Any], scores: Scores) -> Iterator[str]:
     figures = [f"segmentation {scores.segmentation:.1f}"] if scores.segmentation else []
     figures += [f"Full {full:.1f} with {algo}" for algo, full in scores.full.items() if full is not None]
-    abilities = (
-        ["segmentation"] * facts["segments"] + [*facts["algorithms"]] + ["confidence"] * facts["confidence"]
-    )
+    abilities = ["segmentation"] * facts["segments"] + [*facts["algorithms"]]
+    abilities += [name for name in ("confidence", "markers") if facts[name]]
     rows = {
         "state": f"downloads {facts['to_download']} on first use" if facts["to_download"] else "ready",
         "offers": ", ".join(abilities),

@@ -45,6 +45,10 @@ Structure = Annotated[
     StructureMode,
     Option(help="Whether sections, lists and items must be subtrees.", rich_help_panel=PARSING),
 ]
+Signals = Annotated[
+    bool,
+    Option("--signals", help="Also find discourse markers, such as 'although'.", rich_help_panel=PARSING),
+]
 Resegment = Annotated[
     bool, Option("--resegment", help="Ignore the input's own EDUs.", rich_help_panel=PARSING)
 ]
@@ -126,6 +130,7 @@ class Parsing(Segmenting):
     algo: Algo = None
     granularity: Levels = None
     structure: Structure = "auto"
+    signals: Signals = False
 
     @property
     def options(self) -> ParseOptions:
@@ -135,12 +140,15 @@ class Parsing(Segmenting):
             granularity=self.granularity,
             structure=self.structure,
             goal="tree",
+            signals=self.signals,
         )
 
     def with_trees(self, inputs: Inputs, report: Report, output: str | None) -> Iterator[Item]:
         """Each good document with its own tree, or else a parsed one. The parser loads at the first need."""
         items, done = iter(inputs), 0
         while (item := next(items, None)) and item.document.tree is not None and not self.resegment:
+            if self.signals and not item.document.signals:
+                report.warning("--signals marks only new trees; use `rst parse --signals` first")
             yield item
             done += 1
         if item:

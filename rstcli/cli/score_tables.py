@@ -8,7 +8,7 @@ from rich import box
 from rich.console import Console, RenderableType
 from rich.table import Table
 
-from rstcli.scoring.counts import KAPPA
+from rstcli.scoring.counts import EDGE_CRITERIA, KAPPA
 from rstcli.views.printable import one_line
 
 Json = Mapping[str, Any]
@@ -20,6 +20,10 @@ _SECTIONS = {
     "RST-Parseval": {f"rst_parseval.{key}": name for key, name in _CRITERIA.items()},
     "Dependencies": {"dependencies.uas": "UAS", "dependencies.las": "LAS"},
     "Depth bias": {"bias": "levels"},
+}
+_SIGNALS = {  # shown only where both sides have them
+    "Markers": {"markers.words": "Words", "markers.relation": "With relation"},
+    "Secondary edges": {f"secondary_edges.{key}": key.title() for key in EDGE_CRITERIA},
 }
 _EDUS_ONLY = {"Segmentation": {"segmentation": "F1", "boundaries.disrpt": "F1, as in DISRPT", KAPPA: "Kappa"}}
 _DEFINITIONS = (
@@ -91,7 +95,7 @@ def _scores(results: Json) -> Table:
         f"{count:,} document{'' if count == 1 else 's'}", ["Metric", ""], [*columns, "95% interval"]
     )
     rows = (
-        _rows(results)
+        [*_rows(results), *_rows(results, _SIGNALS, keep_undefined=False)]
         if _has_trees(results)
         else _rows(results, _SECTIONS | _EDUS_ONLY, keep_undefined=False)
     )
@@ -108,7 +112,7 @@ def _scores(results: Json) -> Table:
 def _against(results: Json, other: Json) -> Table:
     figures = ["PRED", "Other", "Difference", "95% interval", "p", ""]
     table = _table(f"Against {one_line(other['name'])}", ["Metric", ""], figures)
-    for section, metric, name in _rows(other["tests"], keep_undefined=False):
+    for section, metric, name in _rows(other["tests"], _SECTIONS | _SIGNALS, keep_undefined=False):
         test = _at(other["tests"], metric)
         table.add_row(
             section,

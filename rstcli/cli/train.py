@@ -25,8 +25,8 @@ Recipe = Annotated[
     str,
     Argument(
         metavar="RECIPE",
-        help="adapt, teacher, fast, accurate, robust, multilingual, easy-first-paper, top-down-paper, "
-        "or a TOML file.",
+        help="adapt, markers, teacher, fast, accurate, robust, multilingual, easy-first-paper, "
+        "top-down-paper, or a TOML file.",
     ),
 ]
 Train = Annotated[

@@ -59,6 +59,7 @@ class Signal:
     tokens: tuple[int, ...] = ()  # positions in the text split at white space, counted from 1
     status: str | None = None
     target: Span | None = None
+    offsets: tuple[Span, ...] = ()  # where its words start and end in the text, if that is known
 
 
 @dataclass(frozen=True, slots=True)

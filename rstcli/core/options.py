@@ -23,6 +23,7 @@ class ParseOptions:
     max_words: int = MAX_WORDS
     structure: StructureMode = "auto"
     goal: Literal["edus", "tree", "any tree"] = "tree"  # for the last, a document that has a tree keeps it
+    signals: bool = False
 
     def __post_init__(self) -> None:
         check_choice("algo", self.algo or "easy-first", Algorithm)

@@ -5,8 +5,10 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TypeVar
 
-from rstcli.core.document import Document, Edu, Token
+from rstcli.core.document import Document, Edu, Signal, Token
+from rstcli.core.markers import tokens_at
 from rstcli.core.tokens import split_spans, tokens_of
+from rstcli.core.tree import Span
 from rstcli.formats.signal_tokens import TokenBudget, recounted
 
 Unit = TypeVar("Unit", Edu, Token)
@@ -21,15 +23,24 @@ def tokenised(document: Document) -> Document:
     )
     spaced = " ".join(text[start:end] for start, end in pairwise([0, *cuts, len(text)]))
 
+    def moved_span(start: int, end: int) -> Span:
+        return start + bisect_right(cuts, start), end + bisect_left(cuts, end)
+
     def moved(unit: Unit) -> Unit:
-        start, end = unit.start + bisect_right(cuts, unit.start), unit.end + bisect_left(cuts, unit.end)
+        start, end = moved_span(unit.start, unit.end)
         return replace(unit, start=start, end=end)
 
+    def exact(signal: Signal) -> Signal:
+        """Offsets tell which of the tokens of `However,` is the marker."""
+        offsets = tuple(moved_span(*span) for span in signal.offsets)
+        return replace(signal, tokens=tokens_at(offsets, starts), offsets=offsets) if offsets else signal
+
+    starts = [start for start, _ in split_spans(spaced)]
     sizes = [1 + bisect_left(cuts, end) - bisect_left(cuts, start) for start, end in split_spans(text)]
     return replace(
         document,
         text=spaced,
         edus=tuple(replace(edu, text=spaced[edu.start : edu.end]) for edu in map(moved, document.edus)),
         tokens=tuple(map(moved, document.tokens)),
-        signals=recounted(document.signals, sizes, TokenBudget([text])),
+        signals=tuple(map(exact, recounted(document.signals, sizes, TokenBudget([text])))),
     )

@@ -2,6 +2,7 @@
 
 from rstcli.joint.families import is_plain_bert, is_plain_modernbert
 from rstcli.joint.model import JointModel, JointSettings, tokenizer_path
+from rstcli.parsing.protocols import MarkerFinder
 from rstcli.store.folder import ModelFolder
 
 
@@ -37,3 +38,9 @@ def load(folder: ModelFolder, device: str, threads: int) -> JointModel:
     from rstcli.joint.torch_engine import TorchEngine
 
     return JointModel.of(folder, TorchEngine.load(folder, device))
+
+
+def load_markers(folder: ModelFolder) -> MarkerFinder:
+    from rstcli.joint.markers import MarkerHeads
+
+    return MarkerHeads.of(folder)

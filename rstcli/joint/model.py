@@ -55,7 +55,7 @@ class JointSettings:
     @property
     def parsing_shape(self) -> WindowShape:
         """The windows of a parse, on either engine."""
-        return replace(self.window_shape, **(self.onnx_windows or {}))  # type: ignore[misc]
+        return replace(self.window_shape, **(self.onnx_windows or {}))  # type: ignore[arg-type]
 
 
 def tokenizer_path(folder: ModelFolder) -> Path:
@@ -75,6 +75,8 @@ class Engine(Protocol):
         """Longer inputs are given in pieces, which bounds memory."""
 
     def words(self, windows: Sequence[Window]) -> Vectors: ...
+
+    def array(self, vectors: Vectors) -> Floats: ...
 
     def mark_scores(self, previous: Vectors, words: Vectors) -> Floats: ...
 
@@ -111,6 +113,10 @@ class JointModel:
 class JointReading:
     engine: Engine
     words: Vectors
+
+    def vectors(self, start: int, end: int) -> Floats:
+        """Those of some words, in numpy."""
+        return self.engine.array(self.words[start:end])
 
     def mark_probabilities(self) -> Floats:
         step = self.engine.rows_at_once

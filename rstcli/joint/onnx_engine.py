@@ -55,6 +55,9 @@ class OnnxEngine:
             vectors[end - len(window.read) : end] = self._encoder(window, self._layout[window.layout])
         return vectors
 
+    def array(self, vectors: Floats) -> Floats:
+        return vectors
+
     def mark_scores(self, previous: Floats, words: Floats) -> Floats:
         return self._marks(previous, words)[0]
 

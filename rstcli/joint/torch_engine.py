@@ -104,6 +104,9 @@ class TorchEngine:
                 return vectors
         raise RstError("the encoder's output is not finite, even in float32; its weights may be damaged")
 
+    def array(self, vectors: Tensor) -> Floats:
+        return vectors.float().cpu().numpy()
+
     @torch.no_grad()
     def mark_scores(self, previous: Tensor, words: Tensor) -> Floats:
         return self.network.mark_scores(previous, words).cpu().numpy()

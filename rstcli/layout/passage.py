@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 import regex
@@ -44,7 +44,11 @@ class Passage:
     layout: Ints
     lowest_mark: Ints  # the input settles that a word's mark lies between these two
     highest_mark: Ints
+    spans: Ints  # [words, 2]: where each starts and ends in the document's text
     structure: Structure = field(default_factory=Structure)
+
+    def is_stand_in(self, word: int) -> bool:
+        return self.words[word] == _STAND_IN
 
 
 def read_passage(
@@ -53,7 +57,8 @@ def read_passage(
     """The document's own EDUs, tokens, sentences and paragraphs are kept, where it has them."""
     outline = read_outline(document.text, mode)
     opaque = _uncut(document, [block for block in outline.blocks if block.kind in OPAQUE])
-    words, offsets, glued = _read_words(document, _shown_characters(document, outline.hidden, opaque))
+    words, spans, glued = _read_words(document, _shown_characters(document, outline.hidden, opaque))
+    offsets = np.ascontiguousarray(spans[:, 0])
     for block in opaque:
         words[np.searchsorted(offsets, block.start)] = "Title" if block.kind == "front matter" else _STAND_IN
     opens_paragraph, least, most = _settle_marks(document, outline, offsets, mode)
@@ -67,8 +72,14 @@ def read_passage(
         CAPITAL * capital + GLUED * glued + PARAGRAPH * opens_paragraph,
         least,
         most,
+        spans,
         Structure.of(outline.blocks if structure == "auto" else [], offsets, least == SENTENCE),
     )
+
+
+def count_pieces(text: str, at_most: int) -> int:
+    """A bound on the words of its passage, in which each punctuation mark is one."""
+    return sum(1 for _ in islice(_WORD.finditer(text), at_most))
 
 
 def _uncut(document: Document, blocks: Sequence[Block]) -> list[Block]:
@@ -78,7 +89,7 @@ def _uncut(document: Document, blocks: Sequence[Block]) -> list[Block]:
 
 
 def _read_words(document: Document, shown: Flags) -> tuple[list[str], Ints, Flags]:
-    """The words of the shown characters, each one's offset, and whether it is glued to the one before."""
+    """The words of the shown characters, each one's span, and whether it is glued to the one before."""
     characters = _characters(document.text)[shown]
     visible = _SURROGATE.sub("?", characters.tobytes().decode("utf-32-le", "surrogatepass"))
     positions, solid = np.flatnonzero(shown), ~np.strings.isspace(characters)
@@ -86,9 +97,10 @@ def _read_words(document: Document, shown: Flags) -> tuple[list[str], Ints, Flag
     if document.edus:  # a given EDU may begin inside a word
         firsts = np.searchsorted(positions[solid], [edu.start for edu in document.edus])
         at = np.union1d(at, np.flatnonzero(solid)[firsts])
-    spans = pairwise([*at.tolist(), len(visible)])
-    words = [unicodedata.normalize("NFC", visible[a:b].strip()) for a, b in spans]
-    return words, positions[at], (at > 0) & solid[at - 1]
+    bounds = np.append(at, len(visible))
+    words = [unicodedata.normalize("NFC", visible[a:b].strip()) for a, b in pairwise(bounds.tolist())]
+    lasts = positions[solid][np.flatnonzero(solid).searchsorted(bounds[1:]) - 1]
+    return words, np.stack([positions[at], lasts + 1], 1), (at > 0) & solid[at - 1]
 
 
 def _settle_marks(

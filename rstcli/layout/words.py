@@ -1,6 +1,7 @@
 """Words as a person counts them, for limits and budgets."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import regex
 
@@ -14,5 +15,5 @@ def word_spans(text: str) -> Iterator[tuple[int, int]]:
     return (match.span() for match in _WORD.finditer(text))
 
 
-def count_words(text: str) -> int:
-    return sum(1 for _ in _WORD.finditer(text))
+def count_words(text: str, at_most: int | None = None) -> int:
+    return sum(1 for _ in islice(_WORD.finditer(text), at_most))

@@ -4,9 +4,15 @@ from collections.abc import Sequence
 
 from rstcli.core.document import Document, tree_of
 from rstcli.core.errors import RstError, warn
-from rstcli.core.options import ParseOptions
+from rstcli.core.options import MAX_WORDS, ParseOptions
 from rstcli.layout.language import seems_foreign
+from rstcli.layout.passage import count_pieces
+from rstcli.layout.words import count_words
 from rstcli.store.folder import ModelFolder
+
+# Memory goes by the pieces that a model reads and by EDUs. This allows about twice as many as prose has.
+_PIECES_PER_WORD, _WORDS_PER_EDU, _SPARE = 2, 4, 1000
+_REMEDY = "split it, or raise `max_words=`"
 
 
 def admit(document: Document, folders: Sequence[ModelFolder], options: ParseOptions) -> int:
@@ -17,11 +23,28 @@ def admit(document: Document, folders: Sequence[ModelFolder], options: ParseOpti
         tree_of(document)  # says why it has none, since a parse would pass for its own analysis
     if blank := [number for number, edu in enumerate(document.edus, 1) if not edu.text.strip()]:
         raise RstError(f"EDU {blank[0]} is empty; remove it")
-    if (words := len(document.text.split())) > options.max_words:
-        raise RstError(
-            f"it has {words:,} words, over the limit of {options.max_words:,}; "
-            "split it, or raise `max_words=`"
-        )
+    words = count_words(document.text, at_most=max(options.max_words, MAX_WORDS) + 1)
+    if words > options.max_words:
+        shown = f"{words:,} words" + " or more" * (words > MAX_WORDS)
+        raise RstError(f"it has {shown}, over the limit of {options.max_words:,}; {_REMEDY}")
+    most = _PIECES_PER_WORD * options.max_words + _SPARE
+    if len(document.text) > most and count_pieces(document.text, at_most=most + 1) > most:
+        raise _too_many("words and punctuation marks", most, options)
     if all(folder.config.language == "en" for folder in folders) and seems_foreign(document.text):
-        warn("the text does not look like English, which is all that the model knows")
+        warn(
+            "the text does not look like English, which is all that the model knows; "
+            '`model="multilingual"` reads German, Russian, Chinese and Persian'
+        )
     return words
+
+
+def check_edus(document: Document, options: ParseOptions) -> None:
+    """Before a tree is built, which is where EDUs cost memory."""
+    most = options.max_words // _WORDS_PER_EDU + _SPARE
+    if len(document.edus) > most:
+        raise _too_many("EDUs", most, options)
+
+
+def _too_many(what: str, most: int, options: ParseOptions) -> RstError:
+    limit = f"the limit of {options.max_words:,} words"
+    return RstError(f"it has over {most:,} {what}, which need more memory than {limit} allows; {_REMEDY}")

@@ -13,7 +13,7 @@ from rstcli.batch.feed import Feed, LiveFeed, Task
 from rstcli.batch.runner import HereRunner, Runner, Work
 from rstcli.batch.stream import results_in_order
 from rstcli.core.document import Document
-from rstcli.core.errors import RstError, located
+from rstcli.core.errors import RstError, located, warn
 from rstcli.core.options import (
     MAX_WORDS,
     Algorithm,
@@ -46,6 +46,7 @@ class _ManyOptions(TypedDict, total=False):
     granularity: Granularity | None
     paragraphs: ParagraphMode
     structure: StructureMode
+    signals: bool
     resegment: bool
     max_words: int
     jobs: int | None
@@ -84,11 +85,15 @@ class Parser:
         granularity: Granularity | None = None,
         paragraphs: ParagraphMode = "auto",
         structure: StructureMode = "auto",
+        signals: bool = False,
         resegment: bool = False,
         max_words: int = MAX_WORDS,
     ) -> Document:
         """The text with its EDUs and tree. The options are those of `rst parse`."""
-        return self._one(text, ParseOptions(algo, granularity, paragraphs, resegment, max_words, structure))
+        options = ParseOptions(
+            algo, granularity, paragraphs, resegment, max_words, structure, signals=signals
+        )
+        return self._one(text, options)
 
     def segment(
         self,
@@ -123,6 +128,7 @@ class Parser:
         granularity: Granularity | None = None,
         paragraphs: ParagraphMode = "auto",
         structure: StructureMode = "auto",
+        signals: bool = False,
         resegment: bool = False,
         max_words: int = MAX_WORDS,
         jobs: int | None = 1,
@@ -137,7 +143,9 @@ class Parser:
             raise TypeError("parse_many takes several texts; give one text to parse")
         check_choice("on_error", on_error, OnError)
         check_count("jobs", jobs)
-        options = ParseOptions(algo, granularity, paragraphs, resegment, max_words, structure)
+        options = ParseOptions(
+            algo, granularity, paragraphs, resegment, max_words, structure, signals=signals
+        )
         return _results(self.run(_numbered(texts, on_error), options, jobs=jobs, cluster=cluster), on_error)
 
     def run(
@@ -182,6 +190,8 @@ class Parser:
     def _task(self, place: str, document: Document | RstError, options: ParseOptions) -> Task:
         if isinstance(document, RstError) or (options.goal == "any tree" and document.tree is not None):
             return Task(place, document, done=True)
+        if (document.signals or document.secondary_edges) and (options.goal != "edus" or options.resegment):
+            warn("the input's signals and secondary edges belong to its old tree, and are dropped with it")
         try:
             with located(place):
                 return Task(place, document, admit(document, self._folders, options))

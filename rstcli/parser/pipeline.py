@@ -10,11 +10,13 @@ from rstcli.core.document import Document, Inventory
 from rstcli.core.errors import RstError, is_out_of_memory, warn
 from rstcli.core.options import ParseOptions
 from rstcli.layout.passage import read_passage
+from rstcli.parser.admission import check_edus
 from rstcli.parsing.analysis import Analysis
 from rstcli.parsing.confidence import Calibrator
+from rstcli.parsing.protocols import MarkerFinder
 from rstcli.store.finding import find_model
 from rstcli.store.folder import ModelFolder
-from rstcli.store.loading import load_model
+from rstcli.store.loading import load_markers, load_model
 
 
 class Pipeline:
@@ -53,9 +55,13 @@ class Pipeline:
     def _parse(self, documents: Sequence[Document], options: ParseOptions) -> list[Document]:
         assert options.algo
         analysis = self._analyse(documents, options)
+        for document in analysis.segmented:
+            check_edus(document, options)
         # A calibrator knows its own model's probabilities, not an ensemble's.
         weights = self.folders[0].config.calibrators.get(options.algo) if len(self.folders) == 1 else None
         parsed = analysis.documents(analysis.decode(options.algo), Calibrator(weights) if weights else None)
+        if options.signals:
+            parsed = self._markers(analysis.reading, analysis.passages, parsed)
         record = {
             "model": "+".join(folder.config.name for folder in self.folders),
             "version": __version__,
@@ -89,6 +95,10 @@ class Pipeline:
     def _borrow_edus(self, document: Document, options: ParseOptions) -> Document:
         warn("the model cannot segment, so text without EDUs is cut by the bundled segmenter of `fast`")
         return self._segmenter.segment([document], options)[0]
+
+    @cached_property
+    def _markers(self) -> MarkerFinder:
+        return load_markers(self.folders[0])
 
     @cached_property
     def _segmenter(self) -> "Pipeline":

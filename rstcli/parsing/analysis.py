@@ -29,7 +29,7 @@ class Analysis:
     """One batch of passages, encoded and segmented. Each later stage runs once, when first needed."""
 
     def __init__(self, model: Model, passages: Sequence[Passage], granularity: Granularity = "d2s2e") -> None:
-        self.labels = Labels(model.labels)
+        self.labels, self.passages = Labels(model.labels), passages
         self.reading = model.read(passages)
         self.segmentations = segment(self.reading, passages)
         marks = [segmentation.marks for segmentation in self.segmentations]

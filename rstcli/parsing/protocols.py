@@ -4,10 +4,11 @@ Spans and cuts are those of a `Units` row. A node is a row (start, cut, end). A 
 model's `labels`, each of which reads like `NS:causal-cause`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from rstcli.core.arrays import Floats, Ints
+from rstcli.core.document import Document
 from rstcli.layout.passage import Passage
 from rstcli.parsing.row import Row
 from rstcli.parsing.units import Units
@@ -56,3 +57,7 @@ class Model(Protocol):
     def labels(self) -> Sequence[str]: ...
 
     def read(self, passages: Sequence[Passage]) -> Reading: ...
+
+
+# Gives the passages' parsed documents again, with their discourse markers as signals.
+MarkerFinder = Callable[[Reading, Sequence[Passage], Sequence[Document]], list[Document]]

@@ -11,6 +11,7 @@ from rstcli.scoring.attachment import arcs
 from rstcli.scoring.pairing import Pair
 from rstcli.scoring.parseval import CRITERIA, PARSEVALS, Match, matches
 
+EDGE_CRITERIA = ("span", "direction", "relation", "full")
 # Each is also the metric's path in `Scores` and in the JSON output.
 METRICS = (
     "segmentation",
@@ -19,6 +20,9 @@ METRICS = (
     "dependencies.las",
     "bias",
     "boundaries.disrpt",
+    "markers.words",
+    "markers.relation",
+    *(f"secondary_edges.{criterion}" for criterion in EDGE_CRITERIA),
 )
 # The shares of the gaps between tokens at which each side has a boundary.
 _RATES = ("predicted rate", "gold rate")
@@ -94,7 +98,7 @@ def count_segmentation(pair: Pair) -> dict[str, Ratio]:
 
 def count_trees(pair: Pair, classes: Mapping[str, str]) -> dict[str, Ratio]:
     """A prediction with no tree misses every gold item."""
-    tally = {}
+    tally: dict[str, Ratio] = {}
     for name, items in PARSEVALS.items():
         ratios = count_matches(matches(pair, items, classes))
         tally |= {f"{name}.{criterion}": ratio for criterion, ratio in ratios.items()}

@@ -27,6 +27,7 @@ def names_in(documents: Iterable[Document]) -> set[str]:
     for document in documents:
         if document.tree:
             names.update(node.relation for node in document.tree.nodes if not node.artificial)
+            names.update(edge.relation for edge in document.secondary_edges)
         elif document.dependencies:
             names.update(arc.relation for arc in document.dependencies.arcs if arc.head is not None)
     return names

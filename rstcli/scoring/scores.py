@@ -15,6 +15,7 @@ from rstcli.core.relations import Scheme
 from rstcli.scoring import bootstrap
 from rstcli.scoring.bootstrap import Interval, PairedTest
 from rstcli.scoring.counts import (
+    EDGE_CRITERIA,
     KAPPA,
     Tally,
     Values,
@@ -26,6 +27,7 @@ from rstcli.scoring.counts import (
 from rstcli.scoring.labels import Labels, choose_labels, names_in
 from rstcli.scoring.pairing import Pair, Side, pair_up
 from rstcli.scoring.parseval import CRITERIA
+from rstcli.scoring.signals import count_signals
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,24 @@ class Boundaries:
 
 
 @dataclass(frozen=True, slots=True)
+class Markers:
+    """F1 of the words of discourse markers, alone and with the class of the relation that they signal."""
+
+    words: float | None = None
+    relation: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Edges:
+    """F1 of the secondary edges whose two ends are right, and with them direction, relation, or both."""
+
+    span: float | None = None
+    direction: float | None = None
+    relation: float | None = None
+    full: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Scores:
     """Micro-averaged percentages, each None where there is nothing to count."""
 
@@ -64,7 +84,9 @@ class Scores:
     rst_parseval: Parseval  # RST-Parseval: every node but the root, EDUs among them
     dependencies: Attachment
     bias: float | None  # in tree levels; positive if predictions branch to the right more than gold
-    boundaries: Boundaries
+    boundaries: Boundaries = Boundaries(None, None)
+    markers: Markers = Markers()
+    secondary_edges: Edges = Edges()
     # Only on request, and by names such as "parseval.full":
     intervals: Mapping[str, Interval | None] = field(default_factory=dict, hash=False, repr=False)
     tests: Mapping[str, PairedTest] = field(default_factory=dict, hash=False, repr=False)
@@ -156,8 +178,8 @@ def _evaluate(
         pairs = [replace(p, pred=_binary(p.pred, binarise), gold=_binary(p.gold, binarise)) for p in pairs]
     has_trees, has_arcs = any(pair.pred.tree for pair in pairs), any(_has_arcs(pair.pred) for pair in pairs)
     tallies = []
-    for pair in pairs:
-        tally = count_segmentation(pair)
+    for pair, tally in zip(pairs, count_signals(pairs, labels.classes), strict=True):
+        tally |= count_segmentation(pair)
         with located(pair.id):
             if has_trees and pair.gold.tree and not pair.pred.tree:
                 warn("the prediction has no tree, so all its gold nodes count as missed")
@@ -215,6 +237,8 @@ def _scores(values: Values, documents: int, signature: str) -> Scores:
         dependencies=Attachment(values["dependencies.uas"], values["dependencies.las"]),
         bias=values["bias"],
         boundaries=Boundaries(values["boundaries.disrpt"], values[KAPPA]),
+        markers=Markers(values["markers.words"], values["markers.relation"]),
+        secondary_edges=Edges(*(values[f"secondary_edges.{criterion}"] for criterion in EDGE_CRITERIA)),
     )
 
 

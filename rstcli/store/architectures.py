@@ -16,12 +16,13 @@ class Architecture:
     algorithms: tuple[Algorithm, ...]
     segments: bool = False
     distils: bool = False  # it can teach, and can learn from text that teachers label
+    finds_markers: bool = False  # if a model has the heads for it
     has_onnx_engine: bool = False
     has_tokenizer: bool = False
 
     @property
     def loading(self) -> ModuleType:
-        """Has `load(folder, device, threads)`; with an ONNX engine, more that store/loading.py calls."""
+        """Has `load(folder, device, threads)`, and what store/loading.py calls for the abilities above."""
         return import_module(f"{self.package}.loading")
 
     @property
@@ -36,6 +37,7 @@ ARCHITECTURES: dict[ArchitectureName, Architecture] = {
         ("easy-first", "top-down"),
         segments=True,
         distils=True,
+        finds_markers=True,
         has_onnx_engine=True,
         has_tokenizer=True,
     ),

@@ -19,9 +19,9 @@ from rstcli.store.digests import digest_of_file, digest_of_value, read_digests, 
 
 FORMAT_KEY, FORMAT_VERSION = "rstcli_model", 1
 CONFIG, WEIGHTS, CARD = "config.json", "weights.safetensors", "README.md"
-TOKENIZER, GLOVE_WORDS = "tokenizer.json", "glove.json"  # not every model has these
+TOKENIZER, GLOVE_WORDS, MARKERS = "tokenizer.json", "glove.json", "markers.safetensors"  # in some models
 # All that bears on a model's answers, beside its config.
-ANSWERING_FILES = (WEIGHTS, TOKENIZER, GLOVE_WORDS)
+ANSWERING_FILES = (WEIGHTS, TOKENIZER, GLOVE_WORDS, MARKERS)
 BUNDLED_NAMES = ("fast", "accurate")
 
 _PACKAGE = Path(__file__).parents[1]
@@ -80,6 +80,10 @@ class ModelFolder:
         if name != CONFIG and name in stored and stored[name] != digest_of_file(path):
             raise self._changed(name)
         return path
+
+    @property
+    def finds_markers(self) -> bool:
+        return self.config.abilities.finds_markers and (self.path / MARKERS).exists()
 
     def missing_files(self) -> list[str]:
         network = self.config.network

@@ -6,7 +6,7 @@ from dataclasses import replace
 from rstcli.core.errors import UsageError
 from rstcli.core.options import ParseOptions
 from rstcli.parsing.ensemble import Ensemble
-from rstcli.parsing.protocols import Model
+from rstcli.parsing.protocols import MarkerFinder, Model
 from rstcli.store.devices import limit_torch, usable_cores
 from rstcli.store.folder import ModelFolder
 
@@ -32,6 +32,12 @@ def settle(folders: Sequence[ModelFolder], options: ParseOptions) -> ParseOption
     if options.granularity and algo != "top-down":
         raise UsageError('`granularity=` applies only to `algo="top-down"`')
     granularity = (options.granularity or first.granularities[0]) if algo == "top-down" else None
+    if options.signals and not (len(folders) == 1 and folders[0].finds_markers):
+        name = first.name if len(folders) == 1 else "an ensemble"
+        raise UsageError(
+            f"{name} cannot find discourse markers, as `signals=True` asks; use fast, "
+            "or a model from `rst train markers`"
+        )
     for config in (folder.config for folder in folders):
         if config.labels != first.labels:
             raise UsageError(
@@ -60,3 +66,8 @@ def load_model(folders: Sequence[ModelFolder], device: str, threads: int | None)
         folder.config.abilities.loading.load(folder, device, threads or usable_cores()) for folder in folders
     ]
     return members[0] if len(members) == 1 else Ensemble(members)
+
+
+def load_markers(folder: ModelFolder) -> MarkerFinder:
+    finder: MarkerFinder = folder.config.abilities.loading.load_markers(folder)
+    return finder

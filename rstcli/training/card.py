@@ -65,7 +65,8 @@ def _scores(config: ModelConfig, corpus: Corpus, trials: Sequence[Trial]) -> Ite
         f"On {_text(corpus.dev_name)} ({describe(corpus.dev)}): original Parseval, micro F1, coarse classes."
     )
     rows = [f"| {trial.input} | {trial.algo} | {' | '.join(trial.figures().values())} |" for trial in trials]
-    yield "\n".join([f"| Input | Algorithm | {' | '.join(trials[0].figures())} |", "|---" * 7 + "|", *rows])
+    columns = ["Input", "Algorithm", *trials[0].figures()]
+    yield "\n".join([f"| {' | '.join(columns)} |", "|---" * len(columns) + "|", *rows])
     if config.calibrators:
         yield f"Confidences were calibrated on the same trees, for {' and '.join(config.calibrators)}."
     else:

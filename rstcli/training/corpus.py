@@ -161,10 +161,7 @@ def _relabelled(documents: list[Document], scheme: Scheme) -> list[Document]:
         node.relation for document in documents for node in tree_of(document).nodes if not node.artificial
     }
     classes = relation_classes(names, scheme)
-    return [
-        replace(document, tree=rename_relations(tree_of(document), classes), secondary_edges=(), signals=())
-        for document in documents
-    ]
+    return [replace(document, tree=rename_relations(tree_of(document), classes)) for document in documents]
 
 
 def _whole_trees(documents: Sequence[Document]) -> list[Document]:

@@ -10,7 +10,7 @@ from rstcli.core.options import Algorithm, Granularity
 from rstcli.layout.passage import read_passage
 from rstcli.parsing.analysis import Analysis
 from rstcli.parsing.confidence import Evidence
-from rstcli.parsing.protocols import Model
+from rstcli.parsing.protocols import MarkerFinder, Model
 from rstcli.scoring.scores import Scores, evaluate
 
 Input = Literal["plain text", "given EDUs"]
@@ -45,6 +45,8 @@ class Trial:
             "R": scores.parseval.relation,
             "Full": scores.parseval.full,
         }
+        if scores.markers.words is not None:
+            values |= {"Marker words": scores.markers.words, "Marker relations": scores.markers.relation}
         return {name: "" if value is None else f"{value:.1f}" for name, value in values.items()}
 
 
@@ -54,9 +56,12 @@ def try_model(
     algorithms: Sequence[Algorithm],
     inputs: Sequence[Input],
     granularity: Granularity = "d2s2e",
+    markers: MarkerFinder | None = None,
 ) -> list[Trial]:
     """A trial for each input and algorithm, in that order."""
-    return [trial for input in inputs for trial in _trials(model, gold, algorithms, input, granularity)]
+    return [
+        trial for input in inputs for trial in _trials(model, gold, algorithms, input, granularity, markers)
+    ]
 
 
 def _trials(
@@ -65,6 +70,7 @@ def _trials(
     algorithms: Sequence[Algorithm],
     input: Input,
     granularity: Granularity,
+    markers: MarkerFinder | None,
 ) -> Iterator[Trial]:
     trials = [Trial(algo, input, gold, [], []) for algo in algorithms]
     for document in gold:
@@ -74,7 +80,8 @@ def _trials(
         analysis = Analysis(model, [read_passage(shown)], granularity)
         for trial in trials:
             decoding = analysis.decode(trial.algo)
-            trial.parsed.extend(analysis.documents(decoding))
+            parsed = analysis.documents(decoding)
+            trial.parsed.extend(markers(analysis.reading, analysis.passages, parsed) if markers else parsed)
             steps = decoding.steps
             preorder = sorted(range(len(steps)), key=lambda i: (steps[i].start, -steps[i].end))
             evidence = analysis.evidence(decoding) if steps else {}

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from rstcli.core.document import Document
 from rstcli.core.errors import RstError, located
+from rstcli.core.markers import MARKER_TYPES, run_spans
 from rstcli.corpus.sources import Item, read_documents
 from rstcli.formats.base import ReadOptions
 
@@ -20,7 +22,7 @@ def is_checkout(path: Path) -> bool:
 
 
 def read_split(checkout: Path, split: str) -> Iterator[Item | RstError]:
-    """The text, sentences, paragraphs and tags come from dep/, and the tree from rst/lisp_binary/."""
+    """The text and its tags come from dep/, the tree from rst/lisp_binary/, and markers from rst/rstweb/."""
     listing = (checkout / SPLITS).read_text(encoding="utf-8-sig", errors="replace")
     section = re.search(rf"^##\s+{re.escape(split)}\s*$(.*?)(?=^#|\Z)", listing, re.MULTILINE | re.DOTALL)
     names = re.findall(r"^\s*[*-]\s+(\w[\w.-]*)", section[1], re.MULTILINE) if section else []
@@ -28,12 +30,31 @@ def read_split(checkout: Path, split: str) -> Iterator[Item | RstError]:
         yield RstError(f"it lists no documents under `## {split}`", source=str(checkout / SPLITS))
     for name in names:
         try:
-            yield _read(checkout / "dep" / f"{name}.conllu", checkout / "rst" / "lisp_binary" / f"{name}.dis")
+            yield _read(checkout, name)
         except RstError as error:
             yield error
 
 
-def _read(words: Path, tree: Path) -> Item:
-    document, annotated = (next(read_documents(path, ReadOptions())) for path in (words, tree))
+def _read(checkout: Path, name: str) -> Item:
+    words, tree = checkout / "dep" / f"{name}.conllu", checkout / "rst" / "lisp_binary" / f"{name}.dis"
     with located(str(tree)):
-        return Item(str(words), replace(document, tree=annotated.tree))
+        document = replace(_first(words), tree=_first(tree).tree)
+    signalled = checkout / "rst" / "rstweb" / f"{name}.rs4"
+    return Item(str(words), _with_markers(document, _first(signalled)) if signalled.is_file() else document)
+
+
+def _first(path: Path) -> Document:
+    return next(read_documents(path, ReadOptions()))
+
+
+def _with_markers(document: Document, signalled: Document) -> Document:
+    """The other document has the same tokens, with a space between every two."""
+    spans = [(token.start, token.end) for token in document.tokens]
+    if len(spans) != len(signalled.text.split()):
+        return document
+    markers = (
+        replace(signal, tokens=(), offsets=tuple(run_spans(signal.tokens, spans)))
+        for signal in signalled.signals
+        if signal.type in MARKER_TYPES
+    )
+    return replace(document, signals=tuple(markers), secondary_edges=signalled.secondary_edges)

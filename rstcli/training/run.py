@@ -14,7 +14,7 @@ from rstcli.core.files import write_whole
 from rstcli.core.options import Device
 from rstcli.store.devices import choose_device
 from rstcli.store.folder import CARD, ModelConfig, open_folder, write_config
-from rstcli.store.loading import load_model
+from rstcli.store.loading import load_markers, load_model
 from rstcli.training.calibration import fit_calibrators
 from rstcli.training.card import describe, model_card
 from rstcli.training.checkpoint import CHECKPOINT
@@ -115,8 +115,12 @@ def _dev_full(task: Task, job: Job) -> float:
 def _try_saved_model(config: ModelConfig, job: Job) -> list[Trial]:
     """Saving rounds the weights, so the scores to state are those of the folder, as `rst parse` loads it."""
     job.watcher.note("Scoring the saved model on dev.")
-    model = load_model([open_folder(job.out)], job.device, torch.get_num_threads())
-    trials = try_model(model, job.corpus.dev, config.algorithms, _inputs(config), config.granularities[0])
+    folder = open_folder(job.out)
+    model = load_model([folder], job.device, torch.get_num_threads())
+    markers = load_markers(folder) if folder.finds_markers else None
+    trials = try_model(
+        model, job.corpus.dev, config.algorithms, _inputs(config), config.granularities[0], markers
+    )
     for trial in trials:
         figures = "  ".join(f"{name} {figure}" for name, figure in trial.figures().items() if figure)
         job.watcher.note(f"  {f'{trial.input}, {trial.algo}:':24}{figures}")

@@ -8,6 +8,7 @@ from functools import cache
 
 from rstcli.core.document import Document, tree_of
 from rstcli.core.errors import warn
+from rstcli.core.markers import Marker, markers_by_cut
 from rstcli.core.relations import normal_name, read_table, relation_classes
 from rstcli.core.tree import Node, Nuclearity, Span, Tree
 
@@ -35,6 +36,7 @@ class Instance:
     nucleus: Part
     satellite: Part | None
     other_nuclei: tuple[Part, ...]
+    markers: tuple[Marker, ...] = ()
 
 
 def find(document: Document, relation: str, *, min_confidence: float = 0) -> list[Instance]:
@@ -51,13 +53,16 @@ def instances(document: Document, relation: str, min_confidence: float = 0) -> I
             span, document.edus[span[0]].start, document.edus[span[1] - 1].end, document.text_of(span)
         )
 
+    markers = markers_by_cut(document)
     for node, (nucleus, *others), satellite in _matches(tree_of(document), relation):
         if node.confidence is None and min_confidence:
             warn("some trees have no confidences, so `min_confidence=` keeps all their instances")
         if node.confidence is None or node.confidence >= min_confidence:
             place = node.span, document.edus[node.start].start, document.edus[node.end - 1].end
             parts = part(nucleus), satellite and part(satellite), tuple(map(part, others))
-            yield Instance(node.relation, node.nuclearity, node.confidence, *place, *parts)
+            cuts = [start for start, _ in others] or [node.cut]
+            own = tuple(marker for cut in cuts for marker in markers.get(cut, ()))
+            yield Instance(node.relation, node.nuclearity, node.confidence, *place, *parts, own)
 
 
 def _matches(tree: Tree, query: str) -> Iterator[tuple[Node, tuple[Span, ...], Span | None]]:

@@ -1,7 +1,6 @@
 """Trees as the rows of a table. docs/tables.md lists the columns."""
 
-import string
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from typing import Any, Literal
@@ -9,7 +8,7 @@ from typing import Any, Literal
 from rstcli.core.dependencies import Heads, to_dependencies
 from rstcli.core.document import Document, tree_of
 from rstcli.core.errors import UsageError
-from rstcli.core.nary import absorbed
+from rstcli.core.markers import markers_by_cut
 from rstcli.core.options import check_choice
 from rstcli.core.relations import Scheme, relabel, relation_classes
 from rstcli.core.tree import Node, Span, Tree
@@ -32,8 +31,6 @@ COLUMNS: dict[Rows, dict[str, type]] = {
     },
     "documents": {"id": str, **dict.fromkeys(("words", "edus", "sentences", "paragraphs", "depth"), int)},
 }
-_MARKERS = ("dm", "orphan")  # the types of signal that are discourse markers
-_PUNCTUATION = string.punctuation + "“”‘’«»–—…"
 
 
 def table(
@@ -73,7 +70,7 @@ def check_columns(names: Sequence[str], rows: Rows) -> None:
 
 def _relation_rows(document: Document, scheme: Scheme) -> Iterator[Row]:
     tree = tree_of(document)
-    depths, markers, named = _depths(tree), _markers(document), _naming(tree, scheme)
+    depths, markers, named = _depths(tree), markers_by_cut(document), _naming(tree, scheme)
     for node in _annotated(tree):
         first, last = document.edus[node.start], document.edus[node.end - 1]
         yield named(node.relation) | {
@@ -88,7 +85,7 @@ def _relation_rows(document: Document, scheme: Scheme) -> Iterator[Row]:
             "same_sentence": _same(first.sentence, last.sentence),
             "same_paragraph": _same(first.paragraph, last.paragraph),
             "confidence": node.confidence,
-            "markers": markers.get(node.cut),
+            "markers": "; ".join(marker.text for marker in markers.get(node.cut, ())) or None,
             "left_text": document.text_of(node.left),
             "right_text": document.text_of(node.right),
         }
@@ -162,23 +159,3 @@ def _depths(tree: Tree) -> dict[Span, int]:
     for node in tree.nodes:
         depths[node.left] = depths[node.right] = depths[node.span] + (not node.artificial)
     return depths
-
-
-def _markers(document: Document) -> dict[int, str]:
-    """The discourse markers of each relation that has any, by its cut, in the order of the text."""
-    signals = [signal for signal in document.signals if signal.type in _MARKERS and signal.target is None]
-    if not signals:
-        return {}
-    cuts, words = _cuts_of_relations(tree_of(document)), document.text.split()
-    found = defaultdict(list)
-    for signal in sorted(signals, key=lambda signal: signal.tokens):
-        marker = " ".join(words[token - 1] for token in signal.tokens if token <= len(words))
-        if marker and signal.source in cuts:
-            found[cuts[signal.source]].append(marker.strip(_PUNCTUATION + " ") or marker)
-    return {cut: "; ".join(markers) for cut, markers in found.items()}
-
-
-def _cuts_of_relations(tree: Tree) -> dict[Span, int]:
-    """For each span, the cut of its parent; for a later nucleus of many, the cut that is just before it."""
-    cuts = {child: node.cut for node in tree.nodes for child in (node.left, node.right)}
-    return cuts | {node.left: node.start for node in absorbed(tree).values() if node.nuclearity == "NN"}

@@ -1,17 +1,14 @@
 """Each EDU's text, cut where a discourse marker such as "although" begins or ends."""
 
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import groupby
 from typing import Literal, NamedTuple
 
-from rstcli.core.document import Document, Signal
-from rstcli.core.tree import Node, Span
+from rstcli.core.document import Document
+from rstcli.core.markers import markers_of
+from rstcli.core.tree import Node
 from rstcli.views.printable import printable
-
-_MARKERS = ("dm", "orphan")  # types of signal; an orphan marks a secondary edge
 
 
 class Link(NamedTuple):
@@ -38,7 +35,8 @@ def runs_of(document: Document) -> list[list[Run]]:
     ends = [end for _, end, _ in markers]
     texts = []
     for edu in document.edus:
-        runs, rest, at = [], edu.text, edu.start
+        runs: list[Run] = []
+        rest, at = edu.text, edu.start
         for i in range(bisect_right(ends, edu.start), len(markers)):
             start, end, link = markers[i]
             if start >= edu.end:
@@ -58,32 +56,10 @@ def _tidied(runs: list[Run]) -> list[Run]:
 
 
 def _markers(document: Document) -> Iterator[tuple[int, int, Link]]:
-    """Where each marker starts and ends in the text, in order. Of two signals on a word, the first wins."""
-    marked = {word: link for signal, link in list(_signalled(document))[::-1] for word in signal.tokens}
-    words = enumerate(re.finditer(r"\S+", document.text) if marked else (), 1)
-    for link, group in groupby(words, lambda numbered: marked.get(numbered[0])):
-        if link:
-            matches = [match for _, match in group]
-            yield *_without_punctuation(document.text, matches[0].start(), matches[-1].end()), link
-
-
-def _signalled(document: Document) -> Iterator[tuple[Signal, Link]]:
-    """The markers that belong to a relation, each with that relation."""
-    links: dict[tuple[Span, Span | None], Link] = {}
-    for node in document.tree.nodes if document.tree and document.signals else ():
-        link = link_of(node)
-        # A middle nucleus of a list is marked for the node that joins it to the nucleus before it.
-        middle = node.added and link.kind == "fan"
-        links[node.left, None] = links.get((node.span, None), link) if middle else link
-        links[node.right, None] = link
-    for number, edge in enumerate(document.secondary_edges):
-        links.setdefault((edge.source, edge.target), Link("edge", number))
-    for signal in document.signals:
-        if signal.type in _MARKERS and (signal.source, signal.target) in links:
-            yield signal, links[signal.source, signal.target]
-
-
-def _without_punctuation(text: str, start: int, end: int) -> Span:
-    """In text that was never tokenised, the word that holds a marker may be `However,`."""
-    kept = [at for at in range(start, end) if not unicodedata.category(text[at]).startswith(("P", "Z"))]
-    return (kept[0], kept[-1] + 1) if kept else (start, end)
+    """Where each marker starts and ends in the text, in order. Of two on a word, the first wins."""
+    edges, end = {edge: number for number, edge in enumerate(document.secondary_edges)}, 0
+    for marker, relation in markers_of(document):
+        if marker.start >= end:
+            end = marker.end
+            link = link_of(relation) if isinstance(relation, Node) else Link("edge", edges[relation])
+            yield marker.start, end, link

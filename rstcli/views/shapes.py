@@ -107,7 +107,9 @@ def _links(parent: Placed, colours: Colours) -> Iterator[str]:
 
 
 def _stroke(parent: Placed, child: DiscourseUnit, colour: str) -> dict[str, object]:
-    stroke = OTHER_NUCLEARITY if "nuclearity" in parent.unit.differences else {"stroke": colour}
+    stroke: dict[str, object] = (
+        {**OTHER_NUCLEARITY} if "nuclearity" in parent.unit.differences else {"stroke": colour}
+    )
     dashes = "2 4" if parent.unit.artificial else "4 3" if child.doubtful else None
     return {**stroke, "stroke_dasharray": dashes} if dashes else stroke
 

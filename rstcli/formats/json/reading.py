@@ -58,11 +58,11 @@ def read_json(source: str, options: ReadOptions) -> Document:
     text, edus = _text_and_edus(row, text_key, given)
     tree = None if given.nodes is None else _tree(given.nodes, len(edus))
     edges = tuple(_edge(*each, len(edus)) for each in _named(given.secondary_edges, "secondary edge"))
-    signals = tuple(_signal(*each, len(edus)) for each in _named(given.signals, "signal"))
+    signals = tuple(_signal(*each, len(edus), len(text)) for each in _named(given.signals, "signal"))
     tokens = tuple(given.tokens or ())
     for name, (before, token) in _named(pairwise([Token(0, 0, 1), *tokens]), "token"):
         _check_order(token, before, name, text)
-    dependencies = given.dependencies and _dependencies(given.dependencies)
+    dependencies = _dependencies(given.dependencies) if given.dependencies else None
     inventory = _inventory(given.inventory or schema.Inventory())
     return Document(text, id, edus, tree, tokens, edges, signals, meta, parser, dependencies, inventory)
 
@@ -231,6 +231,9 @@ def _edge(name: str, edge: schema.Edge, size: int) -> SecondaryEdge:
     return SecondaryEdge(_span(edge.source, size, name), _span(edge.target, size, name), edge.relation)
 
 
-def _signal(name: str, signal: schema.Signal, size: int) -> Signal:
+def _signal(name: str, signal: schema.Signal, size: int, characters: int) -> Signal:
     source, target = _span(signal.source, size, name), signal.target and _span(signal.target, size, name)
-    return Signal(source, signal.type, signal.subtype, signal.tokens or (), signal.status, target)
+    offsets = signal.offsets or ()
+    if not all(0 <= start < end <= characters for start, end in offsets):
+        raise RstError(f"{name} has offsets that are no [start, end] within the text")
+    return Signal(source, signal.type, signal.subtype, signal.tokens or (), signal.status, target, offsets)

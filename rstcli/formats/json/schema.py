@@ -46,6 +46,7 @@ class Signal(Struct):
     tokens: tuple[Count, ...] | None = None
     status: str | None = None
     target: Range | None = None
+    offsets: tuple[tuple[int, int], ...] | None = None
 
 
 class Arc(Struct):

@@ -102,6 +102,7 @@ def _signal(signal: Signal) -> dict[str, Any]:
         type=signal.type,
         subtype=signal.subtype,
         tokens=signal.tokens,
+        offsets=signal.offsets or None,
         status=signal.status,
     )
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rstcli.core.dependencies import Dependency, Heads, descend, headed_spans
 from rstcli.core.document import Document, dependencies_of
+from rstcli.core.markers import MARKER_TYPES
 from rstcli.core.relations import normal_name
 from rstcli.core.tree import Span
 from rstcli.formats.plain import one_line
@@ -70,7 +71,7 @@ def _relations(document: Document, arcs: Sequence[Dependency]) -> Iterator[_Rela
     """The arcs, and then the secondary edges."""
     headed = headed_spans(document.tree) if document.tree else []
     heads = {span: edu for edu, spans in enumerate(headed) for span in spans}
-    markers = [signal for signal in document.signals if signal.type in ("dm", "orphan")]
+    markers = [signal for signal in document.signals if signal.type in MARKER_TYPES]
     marked = {heads.get(signal.source) for signal in markers if not signal.target}
     marked_edges = {(signal.source, signal.target) for signal in markers}
     for edu, arc in enumerate(arcs):

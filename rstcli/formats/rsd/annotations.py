@@ -12,6 +12,7 @@ from typing import NamedTuple
 from rstcli.core.dependencies import Heads, headed_spans
 from rstcli.core.document import Document, SecondaryEdge, Signal, tree_of
 from rstcli.core.errors import warn
+from rstcli.core.markers import MARKER_TYPES
 from rstcli.core.tree import Span, Tree
 from rstcli.formats.plain import listed, one_line
 from rstcli.formats.signal_tokens import TokenBudget, signals_as_read, signals_to_write
@@ -20,7 +21,7 @@ EMPTY = "_"
 MAX_RUN = 10_000  # tokens in one range
 MAX_MARKER_WORD = 100  # characters; a marker repeats the text's words, and is only there for people to read
 
-_MARKERS = ("dm", "orphan")  # these types have no subtypes, so the marker's own words stand in that place
+
 _EDGE = re.compile(r"([0-9]+):([^:]+):([0-9]{1,9}):([0-9]{1,9}):(.*)")
 _RUN = r"[1-9][0-9]{0,8}(?:-[1-9][0-9]{0,8})?"
 # A subtype may be a marker's own words, hyphens and all. It stops at the first list of tokens, because
@@ -80,7 +81,7 @@ def _read_signal(item: str, source: Span, target: Span | None, budget: TokenBudg
     runs = [range(int(run[0]), int(run[-1]) + 1) for run in ends]
     if not all(0 < len(run) <= MAX_RUN for run in runs):
         raise ValueError(cell)
-    subtype = kind if kind in _MARKERS else subtype
+    subtype = kind if kind in MARKER_TYPES else subtype
     return Signal(source, kind, subtype, budget.expand(runs), None if status == EMPTY else status, target)
 
 
@@ -120,14 +121,14 @@ def _fill(document: Document, edges: list[list[str]], signals: list[list[str]]) 
 
 @lru_cache(maxsize=1000)
 def _is_writable(kind: str, subtype: str, status: str | None) -> bool:
-    if kind in _MARKERS and subtype != kind:
+    if kind in MARKER_TYPES and subtype != kind:
         return False
     return all(map(_NAME.fullmatch, (kind, subtype, status or EMPTY)))
 
 
 def _written(signal: Signal, words: list[str]) -> str:
     subtype = signal.subtype
-    if signal.type in _MARKERS:
+    if signal.type in MARKER_TYPES:  # they have no subtypes, so the marker's own words stand in that place
         marker = " ".join(words[at - 1][:MAX_MARKER_WORD] for at in signal.tokens if at <= len(words))
         subtype = _NOT_IN_MARKER.sub(EMPTY, marker.lower()).replace("-_", " _") or subtype
     return f"{signal.type}-{subtype}-{_runs(signal.tokens) or EMPTY}-{signal.status or EMPTY}"

@@ -1,7 +1,7 @@
 """The sections of a recipe for the joint network. docs/training.md explains each key."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from rstcli.core.errors import UsageError
 from rstcli.training.tables import Amount, Count, Range, Share, Size
@@ -31,6 +31,11 @@ class Optimiser:
     encoder_rate: Amount = 1e-4
     weight_decay: Amount = 0.01
     warmup: Annotated[float, Range(0, 0.9)] = 0.06  # of the run
+
+    def factor(self, step: int, steps: int) -> float:
+        """On the rates: up in a line, and then down in a line to nothing."""
+        falling = (1 - step / steps) / (1 - self.warmup)
+        return min((step + 1) / max(self.warmup * steps, 1), falling, 1)
 
 
 @dataclass(frozen=True)
@@ -75,10 +80,13 @@ class JointSections:
     variants: Variants
     hints: Hints
     init: str | None = None  # a model to start from
+    learn: Literal["trees", "markers"] = "trees"  # for markers, all else stays as in `init`
     heads: str | None = None  # without `init`, a model whose heads are put on the new encoder
     keep_labels: bool | None = None  # those of either; None keeps them if the trees mostly use them
     export: bool = True  # does nothing, but stored recipes have it
 
     def __post_init__(self) -> None:
+        if self.learn == "markers" and not self.init:
+            raise UsageError("markers are learned over a trained model; name it as init")
         if not (self.init or self.network.encoder):
             raise UsageError("give network.encoder, or a model to start from as init")

@@ -21,6 +21,7 @@ from rstcli.joint.training.examples import gold_example
 from rstcli.joint.training.hints import Bridge, Teacher, take_heads
 from rstcli.joint.training.labelling import soft_targets
 from rstcli.joint.training.losses import batch_losses
+from rstcli.joint.training.markers import MarkerTask
 from rstcli.joint.training.pool import Pool
 from rstcli.joint.training.settings import Batch, JointSections, Optimiser
 from rstcli.joint.training.start import (
@@ -43,6 +44,8 @@ _TREES_FOR_BRIDGE = 16
 
 
 def make_task(settings: JointSections, job: Job) -> Task:
+    if settings.learn == "markers":
+        return MarkerTask(settings, job)
     if settings.init:
         return JointTask(settings, job, from_model(settings.init, settings.network))
     return JointTask(settings, job, from_encoder(settings.network, settings.heads))
@@ -103,10 +106,7 @@ class JointTask:
         return ModelConfig("", "joint", self.labels, network, language=language, licence=old.licence)
 
     def rate(self, moment: Moment) -> float:
-        """Up in a line, and then down in a line to nothing."""
-        warmup = self.settings.optimiser.warmup
-        falling = (1 - moment.step / moment.steps) / (1 - warmup)
-        return min((moment.step + 1) / max(warmup * moment.steps, 1), falling, 1)
+        return self.settings.optimiser.factor(moment.step, moment.steps)
 
     def losses(self, moment: Moment) -> Iterable[Mapping[str, Tensor]]:
         generator = moment.generator()
