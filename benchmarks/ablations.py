@@ -1,4 +1,4 @@
-"""The two papers' ablations, rerun small on GUM dev with gold EDUs. benchmarks/README.md has the results.
+"""The two papers' networks at their own layer sizes, on GUM dev with gold EDUs.
 
     python benchmarks/ablations.py --gum GUM --out DIR
 
@@ -9,6 +9,7 @@ goes on where the first stopped. The predictions are left in DIR, for `rst eval`
 import argparse
 import sys
 import time
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -36,31 +37,28 @@ from rstcli.training.run import train
 from rstcli.training.task import Job, Watcher
 
 SHARED = """
-    features.encoder=sentence-transformers/all-MiniLM-L6-v2 features.encoder_revision=
-    features.encoder_layers=[3] features.encoder_components=64
+    features.encoder=sentence-transformers/all-MiniLM-L12-v2 features.encoder_revision=
+    features.encoder_layers=[4,10] features.encoder_components=384
     run.keep=last run.patience=0
 """
 EASY_FIRST = """
-    features.pos=false features.syntax=false
-    network.type_size=8 network.word_size=32 network.edu_size=24 network.state_size=24 network.merge_size=16
-    network.label_size=64 network.dropout=0.1 oracle.states=32
-    run.epochs=14 optimiser.rate=0.012 optimiser.rate_decay=0.88 optimiser.accumulation=1
+    features.pos=false features.syntax=false network.dropout=0.3 oracle.dynamic=false oracle.states=32
+    run.epochs=40 optimiser.rate=0.002 optimiser.rate_decay=0.94
+    optimiser.documents=2 optimiser.accumulation=1
 """
 TOP_DOWN = """
-    network.lstm_size=24 network.lstm_layers=1 network.split_size=32 network.label_size=96 network.dropout=0
-    network.parent_size=10 run.epochs=12 optimiser.rate=0.002 optimiser.rate_decay=0.97 optimiser.batches=80
+    granularities=["d2s2e"] network.dropout=0.3
+    run.epochs=28 optimiser.rate=0.001 optimiser.rate_decay=0.92 optimiser.batches=88
 """
 RUNS = {
-    "left": ("easy-first-paper", f"{EASY_FIRST} oracle.sampling=left oracle.dynamic=false"),
-    "random": ("easy-first-paper", f"{EASY_FIRST} oracle.dynamic=false"),
+    "random": ("easy-first-paper", EASY_FIRST),
+    "left": ("easy-first-paper", f"{EASY_FIRST} oracle.sampling=left"),
     "top-down": ("top-down-paper", TOP_DOWN),
-    "dynamic": ("easy-first-paper", f"{EASY_FIRST} oracle.static_epochs=10"),
 }
-GRANULARITIES: tuple[Granularity, ...] = ("d2e", "d2s2e", "d2p2s2e")
 
 CRITERIA = ("span", "nuclearity", "relation", "full")
 EASY_FIRST_METRICS = [*(f"parseval.{name}" for name in CRITERIA), "bias"]
-TOP_DOWN_METRICS = [*(f"rst_parseval.{name}" for name in CRITERIA), "dependencies.uas", "dependencies.las"]
+TOP_DOWN_METRICS = [f"{kind}.{name}" for kind in ("parseval", "rst_parseval") for name in CRITERIA]
 
 
 class Log(Watcher):
@@ -128,12 +126,14 @@ def main() -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="such as seed=1")
     options = parser.parse_args()
     torch.set_num_threads(1)
+    warnings.simplefilter("ignore", rstcli.RstWarning)
     corpus, out = load_corpus(options.gum, relations="coarse"), options.out
     easy_first = {}
     for name in options.runs:
         run(name, corpus, out, options.set)
         if name == "top-down":
-            levels = {str(each): predictions(name, corpus.dev, out, each) for each in GRANULARITIES}
+            granularities = open_folder(out / name).config.granularities
+            levels = {str(each): predictions(name, corpus.dev, out, each) for each in granularities}
             compare(levels, corpus.dev, TOP_DOWN_METRICS, "hirao")
         else:
             easy_first[name] = predictions(name, corpus.dev, out)
