@@ -15,6 +15,7 @@ from rstcli import Document, Parser
 from rstcli.core.errors import listening
 from rstcli.core.options import Algorithm
 from rstcli.scoring.correct import correct_nodes
+from rstcli.store.finding import find_model
 from rstcli.training.corpus import read_trees
 
 ALGORITHMS: tuple[Algorithm, ...] = ("easy-first", "top-down")
@@ -33,20 +34,23 @@ def as_input(gold: Document, edus: str) -> Document:
 
 
 def score_row(parsed: list[Document], gold: list[Document]) -> list[str]:
-    scores = rstcli.evaluate(parsed, gold)
+    with listening(lambda _: None):
+        scores = rstcli.evaluate(parsed, gold)
     parseval, arcs = scores.parseval, scores.dependencies
     tree = parseval.span, parseval.nuclearity, parseval.relation, parseval.full, parseval.full_fine
-    return [f"{value:.1f}" for value in (scores.segmentation, *tree, arcs.uas, arcs.las)]
+    values = scores.segmentation, *tree, arcs.uas, arcs.las, scores.markers.words, scores.markers.relation
+    return ["" if value is None else f"{value:.1f}" for value in values]
 
 
 def calibration_row(parsed: list[Document], gold: list[Document]) -> list[str]:
-    """The expected calibration error over ten equal bins, then precision and coverage at each threshold."""
+    """The expected calibration error over ten equal bins; then how many nodes each threshold keeps, and how
+    many of those are right."""
     stated = np.array([node.confidence for each in parsed if each.tree for node in each.tree.nodes])
     right = np.concatenate([correct_nodes(*pair) for pair in zip(parsed, gold, strict=True)])
     error = np.abs(np.bincount((stated * 10).astype(int).clip(max=9), stated - right)).sum() / len(right)
     return [
         f"{error:.3f}",
-        *(f"{right[stated >= t].mean():.0%} of {(stated >= t).mean():.0%}" for t in THRESHOLDS),
+        *(f"{(stated >= t).mean():.0%} kept, {right[stated >= t].mean():.0%} right" for t in THRESHOLDS),
     ]
 
 
@@ -59,10 +63,11 @@ def main() -> None:
     options.add_argument("--write", type=Path, help="a folder for the predictions")
     arguments = options.parse_args()
     gold, parser = gold_documents(arguments.gum, arguments.split), Parser.load(arguments.model)
-    scores, calibration = {}, {}
+    scores, calibration, signals = {}, {}, find_model(arguments.model).finds_markers
     for edus in arguments.edus:
         for algo in ALGORITHMS:
-            parsed = list(parser.parse_many((as_input(document, edus) for document in gold), algo=algo))
+            texts = (as_input(document, edus) for document in gold)
+            parsed = list(parser.parse_many(texts, algo=algo, signals=signals))
             scores[f"{edus}, {algo}"] = score_row(parsed, gold)
             if parsed[0].tree and parsed[0].tree.nodes[0].confidence is not None:
                 calibration[f"{edus}, {algo}"] = calibration_row(parsed, gold)
@@ -70,7 +75,8 @@ def main() -> None:
                 arguments.write.mkdir(parents=True, exist_ok=True)
                 path = arguments.write / f"{arguments.split}.{algo}.{edus}.jsonl"
                 path.write_text("".join(map(rstcli.dumps, parsed)), "utf-8")
-    print_table(["EDUs, algorithm", "Seg", "S", "N", "R", "Full", "Full, fine", "UAS", "LAS"], scores)
+    names = ["Seg", "S", "N", "R", "Full", "Full, fine", "UAS", "LAS", "Marker words", "Marker relations"]
+    print_table(["EDUs, algorithm", *names], scores)
     print()
     print_table(["EDUs, algorithm", "ECE", *(f"≥ {threshold}" for threshold in THRESHOLDS)], calibration)
 

@@ -33,7 +33,10 @@ Train = Annotated[
     str,
     _path("Trees to learn from: a file, a folder, a GUM checkout, or the folder of a recipe's treebanks."),
 ]
-Dev = Annotated[str | None, _path("Trees to score and calibrate on. A GUM checkout brings its own.")]
+Dev = Annotated[
+    str | None,
+    _path("Trees to score and calibrate on; or how many training documents to hold out, or their ids."),
+]
 Unlabelled = Annotated[
     list[str] | None, _path("Text for the teachers to label, or an earlier run's soft-targets folder.")
 ]

@@ -8,10 +8,12 @@ from pathlib import Path, PurePath
 
 from rstcli.core.errors import RstError, warn
 from rstcli.corpus.compression import without_compression
+from rstcli.corpus.rstdt import outdone, raw_text_of
 from rstcli.formats import registry
 from rstcli.formats.base import Format, ReadOptions
 from rstcli.formats.decoding import check_encoding
 from rstcli.formats.plain import listed
+from rstcli.formats.text import TEXT
 
 _OWN_SUFFIXES = {suffix for format in registry.OWN for suffix in format.suffixes}
 _INNER_SUFFIXES = {".out"}  # RST-DT's trees are named like wsj_0600.out.dis
@@ -42,13 +44,15 @@ def find_sources(
     if options.encoding:
         check_encoding(options.encoding)
     stated = registry.readable(options.format) if options.format else None
-    for name in (os.fspath(input) for input in inputs):
+    names = list(map(os.fspath, inputs))
+    repeats = outdone(map(PurePath, names))
+    for name in names:
         if name == "-":
             yield Source(name, "stdin")
         elif os.path.isdir(name):  # noqa: PTH112 - unlike Path.is_dir, it never raises
             yield from _in_folder(name, stated, trees_only, leave_out)
-        else:
-            yield Source(name, _id_of(PurePath(Path(name).name)))
+        elif PurePath(name) not in repeats:
+            yield Source(name, id_of(PurePath(Path(name).name)))
 
 
 def _in_folder(
@@ -59,7 +63,13 @@ def _in_folder(
     usual = [format for format in registry.OWN if format.read and (format.holds_tree or not trees_only)]
     suffixes = [suffix for format in ([stated] if stated else usual) for suffix in format.suffixes]
     taken = _taken_as(stated, files) if stated else _ending_in(suffixes, files)
-    others = set(files).difference(taken)
+    if stated is TEXT and (raw := [file for file in files if raw_text_of(file) == file]):
+        taken = sorted({*raw, *_ending_in(suffixes, files)}, key=PurePath.as_posix)
+    elif not (stated or trees_only):
+        taken = sorted({*taken, *(file for file in files if raw_text_of(file))}, key=PurePath.as_posix)
+    repeats, documents = outdone(taken), set(map(raw_text_of, taken)) - {None}
+    others = {file for file in set(files).difference(taken) if raw_text_of(file) not in documents}
+    taken = [file for file in taken if file not in repeats]
     if stated or trees_only:  # then only what was asked for is missed, and not the notes beside a corpus
         others = {file for file in others if _inner_suffix(file) in suffixes} if taken else others
     note = _passed_over(others, files, trees_only) if others else ""
@@ -69,7 +79,7 @@ def _in_folder(
     elif note:
         warn(f"{name}: {note}")
     for file in taken:
-        source = Source(str(Path(name, file)), _id_of(file))
+        source = Source(str(Path(name, file)), id_of(file))
         if source.can_be_read_twice or not os.path.exists(source.path):  # noqa: PTH110 - it never raises
             yield source
         else:  # opening it could wait for ever
@@ -129,9 +139,10 @@ def _passed_over(others: set[PurePath], files: list[PurePath], trees_only: bool)
     return f"passed over {len(others):,} file{'s' * (len(others) > 1)} ({counts}); {', and '.join(advice)}"
 
 
-def _id_of(path: PurePath) -> str:
+def id_of(path: PurePath) -> str:
+    """For a document that has none of its own."""
     path = without_compression(path)
-    if path.suffix.lower() in _OWN_SUFFIXES:
+    if path.suffix.lower() in _OWN_SUFFIXES or raw_text_of(path):
         while path.suffix.lower() in _OWN_SUFFIXES | _INNER_SUFFIXES:
             path = path.with_suffix("")
     return os.fsencode(path.as_posix()).decode("utf-8", "backslashreplace")

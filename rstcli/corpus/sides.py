@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from rstcli.core.document import Document
-from rstcli.core.errors import RstError, listening
+from rstcli.core.errors import RstError
 from rstcli.corpus.inputs import OnError
-from rstcli.corpus.sources import Item, Source, find_sources, read_source, stated_format
+from rstcli.corpus.sources import Item, Source, find_analyses, read_source, stated_format
 from rstcli.formats.base import ReadOptions
-from rstcli.formats.conllu import TOK
-from rstcli.formats.edus import EDUS
 from rstcli.scoring.pairing import Side
 
 _NEWDOC = re.compile(rb"^# newdoc id = ([!-~]+)\r?$", re.MULTILINE)
@@ -25,12 +22,15 @@ class SideReader:
         self.sources: list[Source] = []
 
     def predictions(self, name: str) -> Side:
-        return _side(name, (item for source in self._good(self._find(name)) for item in self._read(source)))
+        return _side(
+            name,
+            (item for source in self._good(find_analyses(name, self.options)) for item in self._read(source)),
+        )
 
     def gold(self, name: str, systems: Sequence[Side]) -> Side:
         """A corpus often holds far more than was predicted. What cannot be paired gets only its id read."""
         wanted = {document.id for side in systems for document in side.documents}
-        sources = self._good(self._find(name))
+        sources = self._good(find_analyses(name, self.options))
         items: list[Item] = []
         for source in sources:
             ids = self._ids_unread(source) if len(sources) > 1 else []
@@ -39,17 +39,6 @@ class SideReader:
             else:
                 items += self._read(source)
         return _side(name, items)
-
-    def _find(self, name: str) -> list[Source | RstError]:
-        """The trees; or, from a folder that has none, the files of EDUs alone."""
-        found = list(find_sources([name], self.options, trees_only=True))
-        for format in () if self.options.format else (EDUS, TOK):
-            if not any(isinstance(source, Source) for source in found):
-                with listening(lambda message: None):  # what this search passes over was not asked for
-                    others = list(find_sources([name], replace(self.options, format=format.name)))
-                sources = (each for each in others if isinstance(each, Source))
-                found = [each for each in sources if stated_format(each, self.options) is format] or found
-        return found
 
     def _good(self, found: Iterable[Source | RstError]) -> list[Source]:
         sources = []

@@ -13,12 +13,24 @@ from rstcli.core.errors import RstError, listening, located, warn
 from rstcli.corpus.compression import without_compression
 from rstcli.corpus.finding import Source, find_sources, unreadable
 from rstcli.corpus.records import Lookahead, Records
+from rstcli.corpus.rstdt import raw_text_of, with_layout
 from rstcli.corpus.streams import ByteStream, decompressed
 from rstcli.formats import registry
 from rstcli.formats.base import Format, ReadOptions, Record
+from rstcli.formats.conllu import TOK
 from rstcli.formats.decoding import decode, mend
+from rstcli.formats.edus import EDUS
 
-__all__ = ["Item", "Source", "find_sources", "ids_ahead", "read_documents", "read_source", "stated_format"]
+__all__ = [
+    "Item",
+    "Source",
+    "find_analyses",
+    "find_sources",
+    "ids_ahead",
+    "read_documents",
+    "read_source",
+    "stated_format",
+]
 
 # Markup that has no reader here, and that would pass for prose.
 _MARKUP = {".adoc", ".asciidoc", ".eml", ".latex", ".mbox", ".org", ".rst", ".tex", ".texi", ".wiki", ".xml"}
@@ -39,6 +51,18 @@ def stated_format(source: Source, options: ReadOptions) -> Format | None:
     return format if format and format.name in registry.READABLE else None
 
 
+def find_analyses(name: str, options: ReadOptions, leave_out: Path | None = None) -> list[Source | RstError]:
+    """The trees; or, from a folder that has none, the files of EDUs alone."""
+    found = list(find_sources([name], options, trees_only=True, leave_out=leave_out))
+    for format in () if options.format else (EDUS, TOK):
+        if not any(isinstance(source, Source) for source in found):
+            with listening(lambda message: None):  # what this search passes over was not asked for
+                others = list(find_sources([name], replace(options, format=format.name), leave_out=leave_out))
+            sources = (each for each in others if isinstance(each, Source))
+            found = [each for each in sources if stated_format(each, options) is format] or found
+    return found
+
+
 def read_source(source: Source, options: ReadOptions) -> Iterator[Item | RstError]:
     """Each document of a file as it is read, or the error that stands in its place."""
     try:
@@ -53,7 +77,7 @@ def read_source(source: Source, options: ReadOptions) -> Iterator[Item | RstErro
                 yield from _read_records(source, iter(records), format, options)
             else:
                 with located(source.name):
-                    document = _read_whole(stream, format, options)
+                    document = _with_raw_text(_read_whole(stream, format, options), source, options)
                 yield Item(source.name, replace(document, id=document.id or source.id))
     except RstError as error:
         yield error.at(source.name)
@@ -92,6 +116,14 @@ def _read_whole(stream: ByteStream, format: Format, options: ReadOptions) -> Doc
     if format.read_bytes and data.strip():
         return format.read_bytes(data, options)
     return _read_text(decode(data, options.encoding), format, options)
+
+
+def _with_raw_text(document: Document, source: Source, options: ReadOptions) -> Document:
+    raw = raw_text_of(PurePath(source.path))
+    if not (document.edus and raw and raw != PurePath(source.path) and Path(raw).is_file()):
+        return document
+    with Path(raw).open("rb") as file:
+        return with_layout(document, _read_whole(decompressed(file), EDUS, options))
 
 
 def _read_text(text: str, format: Format, options: ReadOptions) -> Document:

@@ -30,10 +30,10 @@ def fit_calibrators(trials: Sequence[Trial]) -> Calibrators:
 
 def outcomes(trials: Sequence[Trial]) -> tuple[dict[str, Floats], Floats]:
     """Each feature's value at every predicted node, and 1 where the node is right."""
-    evidence = [each for trial in trials for each in trial.evidence if each]
-    pairs = (pair for trial in trials for pair in zip(trial.parsed, trial.gold, strict=True))
+    rows = [row for t in trials for row in zip(t.parsed, t.gold, t.evidence, strict=True) if row[1].tree]
+    evidence = [each for _, _, each in rows if each]
     with listening(lambda _: None):  # the scorer's advice is about the options of `rst eval`
-        right = [verdict for parsed, gold in pairs for verdict in correct_nodes(parsed, gold)]
+        right = [verdict for parsed, gold, _ in rows for verdict in correct_nodes(parsed, gold)]
     names = evidence[0] if evidence else ()
     features = {name: np.concatenate([each[name] for each in evidence]) for name in names}
     return features, np.array(right, dtype=np.float64)

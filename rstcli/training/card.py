@@ -54,7 +54,8 @@ def model_card(
 
 
 def describe(documents: Sequence[Document]) -> str:
-    return f"{len(documents):,} trees with {sum(len(document.edus) for document in documents):,} EDUs"
+    kind = "trees" if all(document.tree for document in documents) else "documents"
+    return f"{len(documents):,} {kind} with {sum(len(document.edus) for document in documents):,} EDUs"
 
 
 def _scores(config: ModelConfig, corpus: Corpus, trials: Sequence[Trial]) -> Iterator[str]:

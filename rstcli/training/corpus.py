@@ -1,6 +1,7 @@
 """The trees to learn from and to score on, read and checked before the first step."""
 
 import hashlib
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,10 +11,11 @@ from rstcli.core.errors import RstError, UsageError, warn
 from rstcli.core.nary import roots
 from rstcli.core.relations import Scheme, relation_classes
 from rstcli.core.tree import Node, Span, Tree, rename_relations
-from rstcli.corpus.sources import Item, find_sources, read_source
+from rstcli.corpus.sources import Item, find_analyses, read_source
 from rstcli.formats.base import ReadOptions
 from rstcli.scoring.alignment import is_withheld
 from rstcli.training.gum import is_checkout, read_split
+from rstcli.training.holding_out import hold_out
 from rstcli.training.recipe import Treebank
 from rstcli.training.tokenised import as_written
 
@@ -22,7 +24,10 @@ _NAMED_FAULTS = 5
 
 @dataclass(frozen=True)
 class Corpus:
-    """Each training tree has one root, and two EDUs or more. Dev trees are as read, and may be none."""
+    """Each training tree has one root, and two EDUs or more. Dev trees are as read, and may be none.
+
+    A document may have EDUs and no tree.
+    """
 
     train: Sequence[Document]
     dev: Sequence[Document] = ()
@@ -37,8 +42,8 @@ class Corpus:
     @property
     def labels(self) -> tuple[str, ...]:
         """A treebank with a relation map is learned in others' labels, and adds none."""
-        trees = [tree_of(each) for treebank, part in self.parts if not treebank.relations for each in part]
-        return tuple(sorted({label_of(node) for tree in trees for node in tree.nodes}))
+        documents = [each for treebank, part in self.parts if not treebank.relations for each in part]
+        return tuple(sorted({label_of(node) for each in documents for node in _nodes(each)}))
 
     def digest(self) -> str:
         """Changes with anything that a run could learn from."""
@@ -52,6 +57,10 @@ def label_of(node: Node) -> str:
     return f"{node.nuclearity}:{node.relation}"
 
 
+def _nodes(document: Document) -> Sequence[Node]:
+    return document.tree.nodes if document.tree else ()
+
+
 def load_corpus(
     train: str,
     dev: str | None = None,
@@ -59,7 +68,10 @@ def load_corpus(
     options: ReadOptions | None = None,
     leave_out: Path | None = None,
 ) -> Corpus:
-    """Each path is a file, a folder or a GUM checkout. A checkout to train on is also the default dev."""
+    """Each path is a file, a folder or a GUM checkout. A checkout to train on is also the default dev.
+
+    A `dev` that is no path says which of the training documents to hold out.
+    """
     if train == dev == "-":
         raise UsageError("stdin can be read only once; give the other trees as files")
     dev = dev or (train if is_checkout(Path(train)) else None)
@@ -76,7 +88,13 @@ def read_corpus(
     tokenised: bool = False,
 ) -> Corpus:
     learned = read_trees(train, "train", options, leave_out)
-    scored = read_trees(dev, "dev", options, leave_out) if dev else []
+    if dev and dev != "-" and not os.path.lexists(dev) and (parts := hold_out(learned, dev)):
+        learned, scored = parts
+        dev_name = f"documents held out of {_name(train, 'train')}"
+    else:
+        scored, dev_name = (
+            (read_trees(dev, "dev", options, leave_out), _name(dev, "dev")) if dev else ([], "")
+        )
     refuse_overlap(learned, scored)
     documents = _relabelled([item.document for item in (*learned, *scored)], relations)
     if tokenised:
@@ -85,13 +103,13 @@ def read_corpus(
         _whole_trees(documents[: len(learned)]),
         documents[len(learned) :],
         _name(train, "train"),
-        _name(dev, "dev") if dev else "",
+        dev_name,
     )
     if not corpus.train:
         raise RstError("none of its trees has two EDUs or more, so there is nothing to learn", source=train)
     if dev and not _whole_trees(corpus.dev):
         raise RstError("none of its trees has two EDUs or more, so there is nothing to score", source=dev)
-    if rooted := sum(len(roots(tree_of(item.document))) > 1 for item in learned):
+    if rooted := sum(len(roots(item.document.tree)) > 1 for item in learned if item.document.tree):
         warn(f"{rooted} training document(s) have several roots; each root's tree is learned apart")
     return corpus
 
@@ -106,7 +124,7 @@ def read_trees(
         found = list(_read_all(path, options or ReadOptions(), leave_out))
     items = [item for item in found if isinstance(item, Item)]
     faults = [item for item in found if isinstance(item, RstError)]
-    faults += [RstError("it has no tree", source=place) for place, document in items if not document.tree]
+    faults += [RstError("it has no tree", source=place) for place, document in items if not document.edus]
     if len(faults) == 1:
         raise faults[0]
     if faults:
@@ -119,7 +137,7 @@ def read_trees(
 
 
 def _read_all(path: str, options: ReadOptions, leave_out: Path | None) -> Iterator[Item | RstError]:
-    for source in find_sources([path], options, trees_only=True, leave_out=leave_out):
+    for source in find_analyses(path, options, leave_out):
         yield from [source] if isinstance(source, RstError) else read_source(source, options)
 
 
@@ -138,8 +156,8 @@ def _without_repeats(items: list[Item], path: str) -> list[Item]:
     """A folder often holds each tree in several formats. Two different trees of one text are both kept."""
     distinct: dict[object, Item] = {}
     for item in items:
-        shape = tuple((node.start, node.cut, label_of(node)) for node in tree_of(item.document).nodes)
-        distinct.setdefault((bare_text(item.document), shape), item)
+        shape = tuple((node.start, node.cut, label_of(node)) for node in _nodes(item.document))
+        distinct.setdefault((bare_text(item.document), shape or len(item.document.edus)), item)
     if repeats := len(items) - len(distinct):
         warn(f"{path}: left out {repeats} document(s) that repeat another's text and tree")
     return list(distinct.values())
@@ -157,11 +175,12 @@ def refuse_overlap(train: list[Item], dev: list[Item]) -> None:
 
 def _relabelled(documents: list[Document], scheme: Scheme) -> list[Document]:
     """All together, because the class of a name can depend on the inventory that it is in."""
-    names = {
-        node.relation for document in documents for node in tree_of(document).nodes if not node.artificial
-    }
+    names = {node.relation for document in documents for node in _nodes(document) if not node.artificial}
     classes = relation_classes(names, scheme)
-    return [replace(document, tree=rename_relations(tree_of(document), classes)) for document in documents]
+    return [
+        replace(document, tree=document.tree and rename_relations(document.tree, classes))
+        for document in documents
+    ]
 
 
 def _whole_trees(documents: Sequence[Document]) -> list[Document]:
@@ -169,7 +188,7 @@ def _whole_trees(documents: Sequence[Document]) -> list[Document]:
     return [
         document if (start, end) == (0, len(document.edus)) else excerpt(document, (start, end))
         for document in documents
-        for start, end in roots(tree_of(document))
+        for start, end in (roots(document.tree) if document.tree else [(0, len(document.edus))])
         if end - start > 1
     ]
 

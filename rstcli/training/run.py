@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from rstcli import __version__
-from rstcli.core.errors import UsageError, warn
+from rstcli.core.errors import RstError, UsageError, warn
 from rstcli.core.files import write_whole
 from rstcli.core.options import Device
 from rstcli.store.devices import choose_device
@@ -41,6 +41,9 @@ def train(recipe: Recipe, job: Job, *, resume: bool = False) -> None:
         raise UsageError(
             f"{recipe.name} learns from one treebank; remove [treebanks], and give it as --train"
         )
+    bare = [each.id for each in (*job.corpus.train, *job.corpus.dev) if not each.tree]
+    if bare and not recipe.architecture.segments:
+        raise RstError(f"it has no tree, and {recipe.name} learns nothing from EDUs alone", source=bare[0])
     plan = recipe.flat() | {
         "trees": job.corpus.digest(),
         "--unlabelled": [Path(path).name for path in job.unlabelled],
@@ -109,7 +112,8 @@ def _dev_full(task: Task, job: Job) -> float:
         _inputs(config)[:1],
         config.granularities[0],
     )
-    return trial.scores().parseval.full or 0.0
+    scores = trial.scores()
+    return (scores.segmentation if scores.parseval.full is None else scores.parseval.full) or 0.0
 
 
 def _try_saved_model(config: ModelConfig, job: Job) -> list[Trial]:
@@ -123,7 +127,8 @@ def _try_saved_model(config: ModelConfig, job: Job) -> list[Trial]:
     )
     for trial in trials:
         figures = "  ".join(f"{name} {figure}" for name, figure in trial.figures().items() if figure)
-        job.watcher.note(f"  {f'{trial.input}, {trial.algo}:':24}{figures}")
+        if figures:
+            job.watcher.note(f"  {f'{trial.input}, {trial.algo}:':24}{figures}")
     return trials
 
 
@@ -133,4 +138,5 @@ def _headline(trials: Sequence[Trial], dev_name: str) -> dict[str, Any]:
     headline: dict[str, Any] = {"on": f"{dev_name}, from {input}"}
     if input == "plain text":
         headline["segmentation"] = round(scores[trials[0].algo].segmentation or 0, 1)
-    return headline | {"full": {algo: round(each.parseval.full or 0, 1) for algo, each in scores.items()}}
+    full = {algo: each.parseval.full for algo, each in scores.items()}
+    return headline | {"full": {algo: round(value, 1) for algo, value in full.items() if value is not None}}

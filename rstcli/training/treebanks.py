@@ -31,6 +31,8 @@ def load_treebanks(
             )
         train, dev = str(folder / treebank.train), treebank.dev and str(folder / treebank.dev)
         parts[name] = read_corpus(train, dev, relations, options, leave_out, tokenised=treebank.tokenised)
+        if bare := [each.id for each in (*parts[name].train, *parts[name].dev) if not each.tree]:
+            raise UsageError(f"{name}: {bare[0]} has no tree, which each document of a treebank needs")
     refuse_overlap(
         [Item(f"{name}: {each.id}", each) for name, part in parts.items() for each in part.train],
         [Item(f"{name}: {each.id}", each) for name, part in parts.items() for each in part.dev],

@@ -158,3 +158,18 @@ def test_a_deeply_nested_record_is_one_bad_document(rst):
 def test_an_output_name_that_would_lose_the_tree_is_pointed_out(rst, tmp_path):
     assert "leaves out the tree" in rst("parse", "-o", tmp_path / "a.txt", input=TEXT).stderr
     assert "rst view" in rst("parse", "-o", tmp_path / "a.html", input=TEXT).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "limit", "cause"),
+    [
+        ("12,7," * 3200, 200, "over 1,400 words and punctuation marks"),
+        ("字" * 201, 200, "201 words"),
+        ("Go\n\n" * 1500, 1500, "over 1,375 EDUs"),
+    ],
+    ids=["values", "Han", "paragraphs"],
+)
+def test_the_limit_bounds_all_that_costs_memory(rst, text, limit, cause):
+    result = rst("parse", "--max-words", limit, input=text)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert cause in result.stderr and "--max-words" in result.stderr

@@ -260,3 +260,38 @@ def test_a_run_that_cannot_work_says_why_and_leaves_no_folder(train, tmp_path, o
     assert (result.exit_code, result.stderr.count("\n")) == (code, 1)
     assert message in result.stderr
     assert not (tmp_path / "m").exists()
+
+
+@pytest.mark.parametrize("how", ["number", "ids"])
+def test_dev_can_be_held_out_of_the_training_trees(train, home, tmp_path, how):
+    ids = [document.id for document in rstcli.read(home / "train.jsonl")]
+    result = train(tmp_path, "--dev", 2 if how == "number" else f"{ids[0]},{ids[1]}.dis", "--steps", 1)
+    assert f"Train: {len(ids) - 2} trees" in result.stderr and "Dev: 2 trees" in result.stderr
+    assert config_of(tmp_path)["scores"]["on"].startswith("documents held out of train.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("dev", "cause"), [("0", "some of"), ("99", "not all"), ("tree0,tre1", "lists tre1")]
+)
+def test_a_dev_that_holds_out_nothing_or_all_is_refused(train, tmp_path, dev, cause):
+    result = train(tmp_path, "--dev", dev)
+    assert result.exit_code == 2 and cause in result.stderr
+
+
+def test_edus_alone_adapt_the_segmenter(rst, train, model, tmp_path):
+    """These EDUs are cut before every "the", which the model's own trees never are."""
+    lines = [tree.text.replace("\n\n", " ").replace(" the ", "\nthe ") for tree in TREES]
+    rstcli.write(
+        [replace(next(rstcli.loads(text, "edus")), id=f"d{n}") for n, text in enumerate(lines)],
+        f"{tmp_path}/edus/",
+        "edus",
+    )
+    assert "--init" in train(tmp_path / "new", trees=tmp_path / "edus").stderr
+    result = train(tmp_path / "adapted", "--init", model, "--steps", 40, trees=tmp_path / "edus")
+    assert "model-labelled" in (tmp_path / "adapted" / "README.md").read_text(), result.stderr
+
+    def score(folder):
+        parser, gold = rstcli.Parser.load(folder), list(rstcli.read(tmp_path / "edus"))
+        return rstcli.evaluate([parser.segment(each, resegment=True) for each in gold], gold).segmentation
+
+    assert score(tmp_path / "adapted") > score(model) + 20

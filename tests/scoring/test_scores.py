@@ -49,6 +49,8 @@ def test_scores_are_frozen_and_mirror_the_json():
         "dependencies",
         "bias",
         "boundaries",
+        "markers",
+        "secondary_edges",
     ]
     assert scores.to_dict()["parseval"]["full"] == scores.parseval.full
     with pytest.raises(FrozenInstanceError):

@@ -66,7 +66,7 @@ def test_a_dev_text_that_is_trained_on_is_refused_in_any_tokenisation(tmp_path):
 
 def test_every_bad_document_is_counted_before_training(tmp_path):
     write_trees(tmp_path / "good.json", TREES)
-    write_trees(tmp_path / "bare.json", [replace(DEV[0], tree=None)])
+    write_trees(tmp_path / "bare.json", [replace(DEV[0], tree=None, edus=())])
     (tmp_path / "broken.rs3").write_text("<rst><body>")
     with pytest.raises(RstError, match=r"2 documents are bad.*broken\.rs3.*bare\.json: it has no tree"):
         load_corpus(str(tmp_path))

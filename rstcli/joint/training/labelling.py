@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from rstcli.layout.passage import SENTENCE, read_passage
 from rstcli.parsing.analysis import Analysis
 from rstcli.parsing.labels import as_nodes
 from rstcli.parsing.protocols import NO_LABEL, Model
+from rstcli.store.folder import ModelFolder
 from rstcli.store.loading import load_model, settle
 from rstcli.training.corpus import bare_text
 from rstcli.training.task import Job
@@ -44,6 +46,25 @@ def soft_targets(job: Job) -> list[Shard]:
     if job.unlabelled and not any(shards):
         raise RstError("none of the unlabelled texts has two EDUs or more; give longer ones")
     return shards
+
+
+def with_trees(job: Job, model: ModelFolder | None) -> Job:
+    """Documents with EDUs alone get the model's own trees, so that it keeps those as it learns to segment."""
+    if all(document.tree for document in job.corpus.train):
+        return job
+    if not model:
+        raise UsageError(
+            "some documents have EDUs and no tree, which can only adapt a model; add --init fast"
+        )
+    job.watcher.note(f"Documents without a tree get one from {model.config.name}.")
+    loaded = load_model([model], job.device, torch.get_num_threads())
+
+    def parsed(document: Document) -> Document:
+        analysis = Analysis(loaded, [read_passage(document)])
+        return analysis.documents(analysis.decode("easy-first"))[0]
+
+    train = [document if document.tree else parsed(document) for document in job.corpus.train]
+    return replace(job, corpus=replace(job.corpus, train=train))
 
 
 def _check_labels(job: Job, labels: Sequence[str]) -> None:

@@ -19,7 +19,7 @@ from rstcli.joint.torch_engine import TorchEngine
 from rstcli.joint.training.encoding import UpperLayers, WholeEncoder
 from rstcli.joint.training.examples import gold_example
 from rstcli.joint.training.hints import Bridge, Teacher, take_heads
-from rstcli.joint.training.labelling import soft_targets
+from rstcli.joint.training.labelling import soft_targets, with_trees
 from rstcli.joint.training.losses import batch_losses
 from rstcli.joint.training.markers import MarkerTask
 from rstcli.joint.training.pool import Pool
@@ -53,6 +53,8 @@ def make_task(settings: JointSections, job: Job) -> Task:
 
 class JointTask:
     def __init__(self, settings: JointSections, job: Job, start: StartingPoint) -> None:
+        self.without_trees = sum(not document.tree for document in job.corpus.train)
+        job = with_trees(job, start.init)
         self.settings, self.job, self.start = settings, job, start
         self.tokenizer = load_tokenizer(start.tokenizer)
         own_labels = sorted({*job.corpus.labels, *self._kept_labels()})
@@ -157,6 +159,10 @@ class JointTask:
             teachers = ", ".join(self.teachers)
             facts.append(
                 f"It also learned from {len(self.pool.model_labelled):,} texts, model-labelled by {teachers}."
+            )
+        if self.without_trees:
+            facts.append(
+                f"{self.without_trees:,} document(s) had only EDUs; their trees were model-labelled."
             )
         if any(edu.sentence is None for document in self.job.corpus.train for edu in document.edus):
             facts.append("Where the trees mark no sentences, those were guessed from punctuation.")

@@ -1,0 +1,69 @@
+"""A mock of the RST Discourse Treebank's folders."""
+
+import json
+
+import pytest
+
+import rstcli
+
+RAW = "The old mill (built of flint) will reopen in May. \n\na) Flour will be sold, and b) tours will run! \n"
+EDUS = "The old mill\n(built of flint)\nwill reopen in May.\na) Flour will be sold,\nand b) tours will run!\n"
+
+
+@pytest.fixture
+def treebank(tmp_path, cases):
+    tree = (cases / "treebank_style.dis").read_text().replace("<P>", "")
+    mills = {"TRAINING": ["wsj_0600.out", "wsj_0601.out", "wsj_0604.out", "file1"], "TEST": ["wsj_0602.out"]}
+    for split, names in mills.items():
+        for name in names:
+            (folder := tmp_path / split).mkdir(exist_ok=True)
+            for suffix, text in ("", RAW), (".edus", EDUS), (".dis", tree):
+                (folder / (name + suffix)).write_text(text.replace("mill", f"mill {name[-5:]}"))
+            (folder / f"{name}.rst").mkdir()
+            (folder / f"{name}.rst" / "lisp.name").write_text("step")
+    return tmp_path
+
+
+def layout(document):
+    return [(edu.sentence, edu.paragraph) for edu in document.edus]
+
+
+@pytest.mark.filterwarnings("ignore:.*passed over")
+def test_three_files_are_one_document_with_the_raw_texts_layout(treebank):
+    documents = list(rstcli.read(treebank / "TRAINING"))
+    assert [each.id for each in documents] == ["file1", "wsj_0600", "wsj_0601", "wsj_0604"]
+    assert all(each.tree and layout(each) == [(1, 1)] * 3 + [(2, 2)] * 2 for each in documents)
+    assert "May.\n\na)" in documents[0].text
+
+
+@pytest.mark.filterwarnings("ignore:.*passed over")
+def test_the_richest_file_is_taken_unless_a_format_is_named(treebank):
+    test = treebank / "TEST"
+    kinds = [
+        (len(each.edus), bool(each.tree)) for format in ("edus", "text") for each in rstcli.read(test, format)
+    ]
+    assert kinds == [(5, False), (0, False)]
+    for suffix, edus in (".dis", 5), (".edus", 0):
+        (test / f"wsj_0602.out{suffix}").unlink()
+        assert [(each.id, len(each.edus)) for each in rstcli.read(test)] == [("wsj_0602", edus)]
+
+
+def test_a_shells_list_of_the_files_is_one_document(rst, treebank):
+    files = [path for path in (treebank / "TEST").iterdir() if path.is_file()]
+    assert [
+        json.loads(line)["id"] for line in rst("convert", *files, "--to", "json").stdout.splitlines()
+    ] == ["wsj_0602"]
+
+
+def test_a_raw_text_that_differs_is_passed_over_with_a_warning(treebank):
+    (treebank / "TEST" / "wsj_0602.out").write_text("Another text.\nAltogether.\n")
+    with pytest.warns(rstcli.RstWarning, match="gives no sentences"):
+        [document] = rstcli.read(treebank / "TEST" / "wsj_0602.out.dis")
+    assert layout(document) == [(None, None)] * 5
+
+
+@pytest.mark.parametrize("flags", [[], ["--from", "text"]])
+def test_a_parse_pairs_with_gold(rst, treebank, flags):
+    assert rst("parse", treebank / "TEST", *flags, "-o", f"{treebank}/out/").exit_code == 0
+    result = rst("eval", treebank / "out", treebank / "TEST", "--relations", "rstdt", "--json")
+    assert json.loads(result.stdout)["documents"] == 1
