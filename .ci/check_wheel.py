@@ -37,6 +37,8 @@ def main() -> None:
     Path("tree.json").write_text(rst("parse").stdout)
     for line, expected in {
         "parse --algo top-down": "adversative-concession",
+        "parse --signals": '"offsets": [[0, 8]]',
+        "table --signals": "Although",
         "segment --to edus": "rained,\nwe",
         "convert tree.json --to rs3": "<rst>",
         "eval tree.json tree.json": "100.0",

@@ -15,12 +15,12 @@ from unittest.mock import patch
 
 import numpy as np
 import onnxruntime
-from onnx import TensorProto, helper, numpy_helper
 from peer_speed import DOCS, read_document
 from speed import ROUNDS, cpu_seconds
 
 from rstcli import Document
 from rstcli.core.options import ParseOptions
+from rstcli.joint.graphs.graph import Graph
 from rstcli.joint.model import JointSettings
 from rstcli.layout.passage import read_passage
 from rstcli.parser.pipeline import Pipeline
@@ -30,31 +30,22 @@ from rstcli.store.finding import find_model
 FAST, SETTINGS = find_model("fast"), ParseOptions("easy-first")
 
 
-def product_rate(operator: str, left: type, right: type, result: int) -> float:
+def product_rate(operator: str, left: str, right: str) -> float:
     """The best multiply-adds a second on one of the encoder's shapes."""
-    x, weights = np.ones((400, 1536), left), np.ones((1536, 384), right)
-    graph = helper.make_graph(
-        [helper.make_node(operator, ["x", "w"], ["y"])],
-        "product",
-        [helper.make_tensor_value_info("x", helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)],
-        [helper.make_tensor_value_info("y", result, None)],
-        [numpy_helper.from_array(weights, "w")],
-    )
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
-    return len(x) * weights.size / min(cpu_seconds(session.run, None, {"x": x}) for _ in range(100))
+    x, weights, graph = np.ones((400, 1536), left), np.ones((1536, 384), right), Graph()
+    run = graph.compile(graph.input(left).op(operator, weights), keep_memory=True)
+    return len(x) * weights.size / min(cpu_seconds(run, x) for _ in range(100))
 
 
 def profile(documents: list[Document], folder: str) -> None:
-    """Only the encoder's graph, which loads first, is profiled by operator."""
+    """Only the encoder's graph is profiled by operator."""
     sessions, make_session = [], onnxruntime.InferenceSession
 
     def profiled(graph: bytes, options: Any, providers: list[str]) -> Any:
-        options.enable_profiling, options.profile_file_prefix = not sessions, f"{folder}/profile"
-        sessions.append(make_session(graph, options, providers))
-        return sessions[-1]
+        options.enable_profiling, options.profile_file_prefix = b"Attention" in graph, f"{folder}/profile"
+        session = make_session(graph, options, providers)
+        sessions.extend([session] if options.enable_profiling else [])
+        return session
 
     with patch("onnxruntime.InferenceSession", profiled):
         pipeline = Pipeline([FAST], "cpu", threads=1)
@@ -92,8 +83,8 @@ def main() -> None:
     passages = map(read_passage, documents)
     subwords = sum(len(to_subwords(pipeline.model.tokenizer, p.words, p.layout).ids) for p in passages)
     words = sum(len(document.text.split()) for document in documents)
-    int8 = product_rate("MatMulInteger", np.uint8, np.int8, TensorProto.INT32)
-    float32 = product_rate("MatMul", np.float32, np.float32, TensorProto.FLOAT)
+    int8 = product_rate("MatMulInteger", "uint8", "int8")
+    float32 = product_rate("MatMul", "float32", "float32")
     print(f"multiply-adds a second: int8 {int8 / 1e9:.1f} G, float32 {float32 / 1e9:.1f} G")
     print(f"{each / 1e6:.1f} M x {subwords} subwords allow {words * int8 / each / subwords:.0f} words/s")
     with tempfile.TemporaryDirectory() as folder:

@@ -31,7 +31,7 @@ def test_markers_are_found_and_attached_and_no_tree_changes(parser, algo):
 
 
 def test_offsets_leave_out_markup_and_no_block_of_code_is_a_marker(parser):
-    text = "Stop the server **because** its disk is full.\n\n```\nif but although\n```\n\nHowever, it may restart."
+    text = "Stop **because** the disk is full.\n\n```\nif but although\n```\n\nHowever, it may restart."
     assert [text for text, _ in found(parser.parse(text, signals=True))] == ["because", "However"]
 
 

@@ -10,7 +10,7 @@ import onnxruntime
 from rstcli.joint.graphs.schema import ModelProto
 
 _IR_VERSION, _OPSETS = 11, {"": 23, "com.microsoft": 1}
-_TYPES = {"float32": 1, "int8": 3, "int64": 7, "float16": 10, "float64": 11}
+_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int64": 7, "float16": 10, "float64": 11}
 _ATTRIBUTES = {float: ("f", 1), int: ("i", 2), str: ("s", 3)}  # the field that holds each type, and its code
 _INLINE_BYTES = 1024  # larger constants stay where they are, and the runtime takes them for files in memory
 
