@@ -3,6 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 import torch
+from rstdt import write_treebank
 from sketches import GOLD, sketch
 
 import rstcli
@@ -233,3 +234,15 @@ def test_a_bad_setting_is_named_before_the_first_step(train, tmp_path, recipe, o
     assert result.exit_code != 0
     assert complaint in " ".join(result.stderr.split())
     assert not (tmp_path / "model").exists()
+
+
+@pytest.mark.parametrize("recipe", ["easy-first-paper", "top-down-paper"])
+def test_the_manuals_way_from_rst_dt_to_a_row_of_scores(rst, train, cases, tmp_path, recipe):
+    dt, trees = write_treebank(tmp_path / "dt", cases), tmp_path / "train.jsonl"
+    rst("convert", dt / "TRAINING", "--binarise", "right-heavy", "-o", trees)
+    runs = [tmp_path / f"run{seed}.jsonl" for seed in (1, 2)]
+    for seed, run in enumerate(runs):
+        assert train(recipe, trees=trees, out=run.stem, flags=["--dev", 1, "--seed", seed]).exit_code == 0
+        rst("parse", dt / "TEST", "--model", tmp_path / run.stem, "-o", run)
+    result = rst("eval", *runs, dt / "TEST", "--relations", "rstdt", "--binarise", "right-heavy")
+    assert result.exit_code == 0 and "Mean" in result.stdout and "edus:same|relations:rstdt" in result.stdout
