@@ -57,7 +57,7 @@ Models = Annotated[
     Option(
         "--model",
         metavar="MODEL",
-        help="fast (the default), accurate, a folder or a hub id. Give several for an ensemble.",
+        help="fast (the default), accurate, multilingual, a folder or a hub id. Several make an ensemble.",
         rich_help_panel=PARSING,
     ),
 ]
@@ -71,7 +71,13 @@ Paragraphs = Annotated[
     ),
 ]
 MaxWords = Annotated[
-    int, Option(metavar="N", min=1, help="Refuse a document with more words.", rich_help_panel=INPUT)
+    int,
+    Option(
+        metavar="N",
+        min=1,
+        help="Refuse a document with more words, or that costs more than prose of so many.",
+        rich_help_panel=INPUT,
+    ),
 ]
 Jobs = Annotated[
     int | None,

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from rstcli.core.document import Document, SecondaryEdge
+from rstcli.core.nary import Binarisation, fully_binary
 from rstcli.core.tree import Node, Span, Tree
 
 MARKER_TYPES = ("dm", "orphan")  # of signal; an orphan marks a secondary edge
@@ -62,6 +63,15 @@ def nodes_by_source(tree: Tree) -> dict[Span, Node]:
 
 def continues_list(node: Node) -> bool:
     return node.added and node.nuclearity == "NN"
+
+
+def binarised(document: Document, way: Binarisation) -> Document:
+    """With a fully binary tree, in which each signal still marks the same node."""
+    if not document.tree:
+        return document
+    rests = {node.left: node.span for node in document.tree.nodes if continues_list(node)}
+    signals = (s if s.target else replace(s, source=rests.get(s.source, s.source)) for s in document.signals)
+    return replace(document, tree=fully_binary(document.tree, way), signals=tuple(signals))
 
 
 def without_punctuation(text: str, start: int, end: int) -> Span:

@@ -63,12 +63,13 @@ def _in_folder(
     usual = [format for format in registry.OWN if format.read and (format.holds_tree or not trees_only)]
     suffixes = [suffix for format in ([stated] if stated else usual) for suffix in format.suffixes]
     taken = _taken_as(stated, files) if stated else _ending_in(suffixes, files)
-    if stated is TEXT and (raw := [file for file in files if raw_text_of(file) == file]):
-        taken = sorted({*raw, *_ending_in(suffixes, files)}, key=PurePath.as_posix)
-    elif not (stated or trees_only):
-        taken = sorted({*taken, *(file for file in files if raw_text_of(file))}, key=PurePath.as_posix)
-    repeats, documents = outdone(taken), set(map(raw_text_of, taken)) - {None}
-    others = {file for file in set(files).difference(taken) if raw_text_of(file) not in documents}
+    treebank = {file: raw for file in files if (raw := raw_text_of(file, name))}  # RST-DT's files
+    if treebank and stated is TEXT:
+        taken = [file for file in files if treebank.get(file) == file or file.suffix.lower() in suffixes]
+    elif treebank and not (stated or trees_only):
+        taken = sorted({*taken, *treebank}, key=PurePath.as_posix)
+    repeats, documents = outdone(taken, name), {treebank[file] for file in taken if file in treebank}
+    others = {file for file in set(files).difference(taken) if treebank.get(file) not in documents}
     taken = [file for file in taken if file not in repeats]
     if stated or trees_only:  # then only what was asked for is missed, and not the notes beside a corpus
         others = {file for file in others if _inner_suffix(file) in suffixes} if taken else others

@@ -7,29 +7,33 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import accumulate, pairwise
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from rstcli.core.document import Document, join_edus
 from rstcli.core.errors import RstError, listening, warn
 from rstcli.scoring.alignment import align
 
-_NAME = re.compile(r"(wsj_\d+\.out|file\d)(\.edus|\.dis)?")  # five documents are named like file1
+_NAME = re.compile(r"(wsj_\d+\.out|file[1-5])(\.edus|\.dis)?")
 _RICHER = {"": (".edus", ".dis"), ".edus": (".dis",), ".dis": ()}
 
 
-def raw_text_of(path: PurePath) -> PurePath | None:
-    """Where the raw text would be, if this is named like one of the treebank's files."""
-    return path.with_name(name[1]) if (name := _NAME.fullmatch(path.name)) else None
+def raw_text_of(path: PurePath, folder: str = "") -> PurePath | None:
+    """Where the raw text would be, if this is one of the treebank's files. `path` starts from `folder`."""
+    name = _NAME.fullmatch(path.name)
+    # Five documents have names like file1, as do other people's files.
+    if name and (name[1].endswith(".out") or any(Path(folder, path.parent).glob("wsj_*.out*"))):
+        return path.with_name(name[1])
+    return None
 
 
-def outdone(paths: Iterable[PurePath]) -> set[PurePath]:
+def outdone(paths: Iterable[PurePath], folder: str = "") -> set[PurePath]:
     """Those beside which is a richer file of the same document."""
     paths = set(paths)
     return {
         path
         for path in paths
-        if (name := _NAME.fullmatch(path.name))
-        and any(path.with_name(name[1] + suffix) in paths for suffix in _RICHER[name[2] or ""])
+        if (raw := raw_text_of(path, folder))
+        and any(raw.with_name(raw.name + suffix) in paths for suffix in _RICHER[path.name[len(raw.name) :]])
     }
 
 

@@ -1,11 +1,10 @@
 """The one list of formats, which drives `--from`, `--to`, suffixes, detection and help."""
 
-from dataclasses import replace
 from pathlib import PurePath
 
 from rstcli.core.document import Document
 from rstcli.core.errors import RstError, UsageError, warn
-from rstcli.core.nary import fully_binary
+from rstcli.core.markers import binarised
 from rstcli.formats import (
     brackets,
     conllu,
@@ -77,9 +76,9 @@ def by_content(start: str) -> Format:
 def render(document: Document, format: Format, options: WriteOptions) -> str:
     """Write one document, with a warning for annotation that the format drops."""
     assert format.write
-    if options.binarise and document.tree:
-        document = replace(document, tree=fully_binary(document.tree, options.binarise))
-    if options.tokenise:
+    if options.binarise:
+        document = binarised(document, options.binarise)
+    if options.tokenise and format not in (conllu.CONLLU, conllu.TOK):  # they have a row for each token
         from rstcli.formats.tokenised import tokenised  # loads regex, which other runs should not wait for
 
         document = tokenised(document)

@@ -9,7 +9,8 @@ from rstcli import __version__
 from rstcli.core.dependencies import Heads
 from rstcli.core.document import Document
 from rstcli.core.errors import located, warn
-from rstcli.core.nary import Binarisation, fully_binary
+from rstcli.core.markers import binarised
+from rstcli.core.nary import Binarisation
 from rstcli.core.options import check_choice
 from rstcli.core.relations import Scheme
 from rstcli.scoring import bootstrap
@@ -175,7 +176,9 @@ def _evaluate(
     pairs: Sequence[Pair], labels: Labels, heads: Heads, binarise: Binarisation, has_fine: bool
 ) -> Evaluation:
     if binarise != "left-first":  # which is how trees are read
-        pairs = [replace(p, pred=_binary(p.pred, binarise), gold=_binary(p.gold, binarise)) for p in pairs]
+        pairs = [
+            replace(p, pred=binarised(p.pred, binarise), gold=binarised(p.gold, binarise)) for p in pairs
+        ]
     has_trees, has_arcs = any(pair.pred.tree for pair in pairs), any(_has_arcs(pair.pred) for pair in pairs)
     tallies = []
     for pair, tally in zip(pairs, count_signals(pairs, labels.classes), strict=True):
@@ -190,10 +193,6 @@ def _evaluate(
         tallies.append({k: v for k, v in tally.items() if has_fine or not k.endswith(".full_fine")})
     signature = _signature(pairs, labels.scheme, heads, binarise)
     return Evaluation(pairs, tallies, labels, signature, has_trees, has_fine)
-
-
-def _binary(document: Document, way: Binarisation) -> Document:
-    return replace(document, tree=document.tree and fully_binary(document.tree, way))
 
 
 def _signature(pairs: Sequence[Pair], scheme: Scheme, heads: Heads, binarise: Binarisation) -> str:

@@ -44,7 +44,8 @@ def model_card(
         "A discourse parser. Use it with `rst parse --model`, followed by the path of this folder.",
         "\n".join(f"- {line}" for line in about),
         "## Scores",
-        *_scores(config, corpus, trials),
+        *_scores(corpus, trials),
+        _confidence(config, task, trials),
         "## Relations",
         _text(", ".join(relations)),
         "## Recipe",
@@ -58,9 +59,9 @@ def describe(documents: Sequence[Document]) -> str:
     return f"{len(documents):,} {kind} with {sum(len(document.edus) for document in documents):,} EDUs"
 
 
-def _scores(config: ModelConfig, corpus: Corpus, trials: Sequence[Trial]) -> Iterator[str]:
+def _scores(corpus: Corpus, trials: Sequence[Trial]) -> Iterator[str]:
     if not trials:
-        yield "The run had no dev trees, so the model has no scores, and its nodes have no confidence."
+        yield "The run had no dev trees, so the model has no scores."
         return
     yield (
         f"On {_text(corpus.dev_name)} ({describe(corpus.dev)}): original Parseval, micro F1, coarse classes."
@@ -68,10 +69,16 @@ def _scores(config: ModelConfig, corpus: Corpus, trials: Sequence[Trial]) -> Ite
     rows = [f"| {trial.input} | {trial.algo} | {' | '.join(trial.figures().values())} |" for trial in trials]
     columns = ["Input", "Algorithm", *trials[0].figures()]
     yield "\n".join([f"| {' | '.join(columns)} |", "|---" * len(columns) + "|", *rows])
+
+
+def _confidence(config: ModelConfig, task: Task, trials: Sequence[Trial]) -> str:
+    if task.config.calibrators:
+        return "Its confidences are those of the model that it began from."
     if config.calibrators:
-        yield f"Confidences were calibrated on the same trees, for {' and '.join(config.calibrators)}."
-    else:
-        yield "Too few dev nodes were right, or too few wrong, to calibrate on, so nodes have no confidence."
+        return f"Confidences were calibrated on the same trees, for {' and '.join(config.calibrators)}."
+    if trials:
+        return "Too few dev nodes were right, or too few wrong, to calibrate on, so nodes have no confidence."
+    return "Its nodes have no confidence."
 
 
 def _settings(keys: Mapping[str, Any]) -> str:

@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rstcli.core.document import Document, tree_of
+from rstcli.core.document import Document, Signal, tree_of
 from rstcli.core.errors import RstError, UsageError, warn
+from rstcli.core.markers import markers_of
 from rstcli.core.nary import roots
 from rstcli.core.relations import Scheme, relation_classes
 from rstcli.core.tree import Node, Span, Tree, rename_relations
-from rstcli.corpus.sources import Item, find_analyses, read_source
+from rstcli.corpus.finding import id_of
+from rstcli.corpus.sources import Item, Source, find_analyses, read_source
 from rstcli.formats.base import ReadOptions
 from rstcli.scoring.alignment import is_withheld
 from rstcli.training.gum import is_checkout, read_split
@@ -137,7 +139,15 @@ def read_trees(
 
 
 def _read_all(path: str, options: ReadOptions, leave_out: Path | None) -> Iterator[Item | RstError]:
-    for source in find_analyses(path, options, leave_out):
+    sources = find_analyses(path, options, leave_out)
+    if os.path.isdir(path):  # noqa: PTH112 - it never raises
+        ids = {source.id for source in sources if isinstance(source, Source)}
+        files = (
+            file.relative_to(path) for suffix in ("edus", "tok") for file in Path(path).rglob(f"*.{suffix}")
+        )
+        if missed := [file for file in files if ids.isdisjoint((id_of(file), id_of(file.with_suffix(""))))]:
+            warn(f"{path}: passed over {len(missed)} file(s) of EDUs alone; join all in one JSON Lines file")
+    for source in sources:
         yield from [source] if isinstance(source, RstError) else read_source(source, options)
 
 
@@ -157,7 +167,10 @@ def _without_repeats(items: list[Item], path: str) -> list[Item]:
     distinct: dict[object, Item] = {}
     for item in items:
         shape = tuple((node.start, node.cut, label_of(node)) for node in _nodes(item.document))
-        distinct.setdefault((bare_text(item.document), shape or len(item.document.edus)), item)
+        key = bare_text(item.document), shape or len(item.document.edus)
+        kept = distinct.setdefault(key, item).document
+        if item.document.signals and not kept.signals and item.document.text == kept.text:
+            distinct[key] = item
     if repeats := len(items) - len(distinct):
         warn(f"{path}: left out {repeats} document(s) that repeat another's text and tree")
     return list(distinct.values())
@@ -206,10 +219,21 @@ def excerpt(document: Document, span: Span) -> Document:
         for node in tree_of(document).nodes
         if first < node.cut < limit
     ]
+    markers = (
+        Signal(
+            (node.cut - first, min(node.end, limit) - first),
+            "dm",
+            "dm",
+            offsets=((marker.start - start, marker.end - start),),
+        )
+        for marker, node in markers_of(document)
+        if isinstance(node, Node) and first < node.cut < limit and start <= marker.start < marker.end <= end
+    )
     return Document(
         document.text[start:end],
         f"{document.id}:{first + 1}-{limit}",
         tuple(replace(edu, start=edu.start - start, end=edu.end - start) for edu in edus),
         Tree(nodes),
         tuple(replace(token, start=token.start - start, end=token.end - start) for token in tokens),
+        signals=tuple(markers),
     )

@@ -21,7 +21,7 @@ _MOST_SKIPPED_IN_A_ROW = 10
 
 
 class Loop:
-    """Goes on from the checkpoint, if any. `score` gives Full on dev; without it the last step is kept."""
+    """Goes on from the checkpoint, if any. `score` rates dev; without it the last step is kept."""
 
     def __init__(
         self,
@@ -31,9 +31,10 @@ class Loop:
         checkpoint: Path,
         score: Callable[[], float] | None = None,
         watcher: Watcher | None = None,
+        measure: str = "Full",
     ) -> None:
         self.task, self.run, self.seed, self.checkpoint, self.score = task, run, seed, checkpoint, score
-        self.watcher = watcher or Watcher()
+        self.watcher, self.measure = watcher or Watcher(), measure
         self.steps = run.steps or (run.epochs or 1) * task.steps_per_epoch
         self.keeps_best = run.keep == "best" and score is not None
         self._rates = [[group["lr"] for group in optimiser.param_groups] for optimiser in task.optimisers]
@@ -129,7 +130,7 @@ class Loop:
         if is_best and self.keeps_best:
             trained = trained_parameters(self.task)
             self._best = {name: value.detach().to("cpu", copy=True) for name, value in trained.items()}
-        self.watcher.note(f"Step {progress.step}: dev Full {full:.1f}{' (best so far)' * is_best}")
+        self.watcher.note(f"Step {progress.step}: dev {self.measure} {full:.1f}{' (best so far)' * is_best}")
 
 
 @contextmanager

@@ -65,11 +65,12 @@ def _train(recipe: Recipe, job: Job) -> dict[str, Any]:
     common, corpus, note = recipe.common, job.corpus, job.watcher.note
     note(f"Train: {describe(corpus.train)}. Dev: {describe(corpus.dev) if corpus.dev else 'none'}.")
     if not corpus.dev:
-        warn("without --dev the last step is kept, and the model gets no scores and no confidences")
+        warn("without --dev the last step is kept, and the model gets no new scores or confidences")
     torch.manual_seed(common.seed)
     task: Task = recipe.architecture.training.make_task(recipe.settings, job)
     score = partial(_dev_full, task, job) if corpus.dev else None
-    loop = Loop(task, common.run, common.seed, job.out / CHECKPOINT, score, job.watcher)
+    measure = "Full" if any(document.tree for document in corpus.dev) else "segmentation"
+    loop = Loop(task, common.run, common.seed, job.out / CHECKPOINT, score, job.watcher, measure)
     note(f"Training {len(task.config.labels)} labels for {loop.steps:,} steps on {job.device}.")
     progress = loop.train()
     if progress.skipped:
@@ -81,15 +82,13 @@ def _train(recipe: Recipe, job: Job) -> dict[str, Any]:
         language=common.language or task.config.language,
         licence=common.licence or task.config.licence,
         scores={},
-        calibrators={},
     )
     task.save(job.out)
     write_config(job.out, config)
     trials = _try_saved_model(config, job) if corpus.dev else []
     if trials:
-        config = replace(
-            config, scores=_headline(trials, corpus.dev_name), calibrators=fit_calibrators(trials)
-        )
+        calibrators = config.calibrators or fit_calibrators(trials)
+        config = replace(config, scores=_headline(trials, corpus.dev_name), calibrators=calibrators)
         write_config(job.out, config)
     kept = (progress.best_step if loop.keeps_best else None) or progress.step
     card = model_card(config, recipe, corpus, task, progress.step, kept, trials)

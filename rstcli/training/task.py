@@ -83,7 +83,7 @@ class Task(Protocol):
 
     @property
     def config(self) -> ModelConfig:
-        """The trainer fills in the name, language, licence, scores and calibrators."""
+        """The trainer fills in the name, language, licence and scores, and calibrators if there are none."""
 
     def rate(self, moment: Moment) -> float:
         """The factor on each learning rate."""

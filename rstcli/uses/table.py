@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import get_close_matches
+from itertools import repeat
 from typing import Any, Literal
 
 from rstcli.core.dependencies import Heads, to_dependencies
@@ -10,11 +11,14 @@ from rstcli.core.document import Document, tree_of
 from rstcli.core.errors import UsageError
 from rstcli.core.markers import markers_by_cut
 from rstcli.core.options import check_choice
-from rstcli.core.relations import Scheme, relabel, relation_classes
+from rstcli.core.relations import Scheme, read_table, relation_classes
 from rstcli.core.tree import Node, Span, Tree
+from rstcli.layout.words import count_words
 
 Rows = Literal["relations", "edus", "documents"]
 Row = dict[str, Any]
+_Naming = Callable[[str], Row]  # gives the cells `relation` and `class`
+_LONGEST_WAIT = 100  # documents
 
 META, COUNT = "meta.", "count."  # begin the names of the columns that depend on the input
 COLUMNS: dict[Rows, dict[str, type]] = {
@@ -45,15 +49,14 @@ def table(
     check_choice("relations", relations, Scheme)
     check_choice("heads", heads, Heads)
     documents = [documents] if isinstance(documents, Document) else documents
+    named = _with_naming(documents, relations)
     if rows == "documents":
-        return _document_rows(relabel(document, relations) for document in documents)
+        return _document_rows(named)
     return (
         {"id": document.id} | row | _meta(document)
-        for document in documents
+        for document, naming in named
         for row in (
-            _relation_rows(document, relations)
-            if rows == "relations"
-            else _edu_rows(document, relations, heads)
+            _relation_rows(document, naming) if rows == "relations" else _edu_rows(document, naming, heads)
         )
     )
 
@@ -68,9 +71,9 @@ def check_columns(names: Sequence[str], rows: Rows) -> None:
             raise UsageError(f"a table of {rows} has no column {name!r}; try {', '.join(choices)}")
 
 
-def _relation_rows(document: Document, scheme: Scheme) -> Iterator[Row]:
+def _relation_rows(document: Document, named: _Naming) -> Iterator[Row]:
     tree = tree_of(document)
-    depths, markers, named = _depths(tree), markers_by_cut(document), _naming(tree, scheme)
+    depths, markers = _depths(tree), markers_by_cut(document)
     for node in _annotated(tree):
         first, last = document.edus[node.start], document.edus[node.end - 1]
         yield named(node.relation) | {
@@ -91,9 +94,9 @@ def _relation_rows(document: Document, scheme: Scheme) -> Iterator[Row]:
         }
 
 
-def _edu_rows(document: Document, scheme: Scheme, heads: Heads) -> Iterator[Row]:
+def _edu_rows(document: Document, named: _Naming, heads: Heads) -> Iterator[Row]:
     tree = tree_of(document)
-    depths, named = _depths(tree), _naming(tree, scheme)
+    depths = _depths(tree)
     for index, (edu, dependency) in enumerate(zip(document.edus, to_dependencies(tree, heads), strict=True)):
         yield {
             "edu": index + 1,
@@ -101,7 +104,7 @@ def _edu_rows(document: Document, scheme: Scheme, heads: Heads) -> Iterator[Row]
             "end": edu.end,
             "sentence": edu.sentence,
             "paragraph": edu.paragraph,
-            "words": len(edu.text.split()),
+            "words": count_words(edu.text),
             "depth": depths[index, index + 1],
             "head": 0 if dependency.head is None else dependency.head + 1,
             **named(dependency.relation),
@@ -109,11 +112,11 @@ def _edu_rows(document: Document, scheme: Scheme, heads: Heads) -> Iterator[Row]
         }
 
 
-def _document_rows(documents: Iterable[Document]) -> Iterator[Row]:
+def _document_rows(documents: Iterable[tuple[Document, _Naming]]) -> Iterator[Row]:
     """They wait for the last document, so that each has a count for every relation in the corpus."""
     counted = [
-        (_size(document), Counter(node.relation for node in _annotated(tree_of(document))), _meta(document))
-        for document in documents
+        (_size(each), Counter(named(n.relation)["relation"] for n in _annotated(tree_of(each))), _meta(each))
+        for each, named in documents
     ]
     names = sorted({name for _, counts, _ in counted for name in counts})
     for size, counts, meta in counted:
@@ -124,7 +127,7 @@ def _size(document: Document) -> Row:
     depth = max(_depths(tree_of(document)).values())
     return {
         "id": document.id,
-        "words": len(document.text.split()),
+        "words": count_words(document.text),
         "edus": len(document.edus),
         "sentences": document.edus[-1].sentence,
         "paragraphs": document.edus[-1].paragraph,
@@ -144,9 +147,23 @@ def _same(first: int | None, last: int | None) -> bool | None:
     return None if first is None or last is None else first == last
 
 
-def _naming(tree: Tree, scheme: Scheme) -> Callable[[str], Row]:
-    """Gives the cells `relation` and `class` for one of the tree's relations."""
-    names = {node.relation for node in _annotated(tree)}
+def _with_naming(documents: Iterable[Document], scheme: Scheme) -> Iterator[tuple[Document, _Naming]]:
+    """A name's class depends on its company, so the first documents wait while their names do not tell."""
+    names: set[str] = set()
+    waiting: list[Document] = []
+    ambiguous = set(read_table("gum", "fine", "coarse").values())
+    for number, document in enumerate(documents):
+        if not isinstance(document, Document):
+            raise TypeError(f"expected a Document, not {type(document).__name__}")
+        names.update(node.relation for node in _annotated(tree_of(document)))
+        waiting.append(document)
+        if not names <= ambiguous or number >= _LONGEST_WAIT:
+            yield from zip(waiting, repeat(_naming(names, scheme)))
+            waiting.clear()
+    yield from zip(waiting, repeat(_naming(names, scheme)))
+
+
+def _naming(names: set[str], scheme: Scheme) -> _Naming:
     shown, classes = (
         relation_classes(names, each) for each in (scheme, "coarse" if scheme == "fine" else scheme)
     )

@@ -119,7 +119,7 @@ def test_adapting_takes_new_labels_and_inherits_the_licence_but_no_scores(train,
     trees, frozen = write_trees(tmp_path / "de.json", german), "network.frozen_layers=1"
     options = ["--init", model, "--set", frozen, "--steps", 30]
     result = train(tmp_path / "m", *options, "--set", "optimiser.rate=0.02", recipe="adapt", trees=trees)
-    assert "no scores and no confidences" in result.stderr
+    assert "no new scores or confidences" in result.stderr
     config = config_of(tmp_path / "m")
     assert config_of(model)["calibrators"].keys() == {"easy-first", "top-down"}
     assert (config["calibrators"], config["scores"], config["licence"]) == ({}, {}, "MIT")

@@ -54,3 +54,11 @@ def test_a_parse_pairs_with_gold(rst, treebank, flags):
     assert rst("parse", treebank / "TEST", *flags, "-o", f"{treebank}/out/").exit_code == 0
     result = rst("eval", treebank / "out", treebank / "TEST", "--relations", "rstdt", "--json")
     assert json.loads(result.stdout)["documents"] == 1
+
+
+def test_other_peoples_files_named_like_file1_are_left_alone(tmp_path, cases):
+    (tmp_path / "file1").write_text("Some notes.")
+    (tmp_path / "file1.edus").write_text("We left\nto eat.\n")
+    (tmp_path / "file1.dis").write_bytes((cases / "treebank_style.dis").read_bytes())
+    with pytest.warns(rstcli.RstWarning, match="passed over 1 file"):
+        assert [len(each.edus) for each in rstcli.read(tmp_path)] == [5, 2]

@@ -177,3 +177,8 @@ def test_rels_has_one_header_and_is_never_read_as_prose(rst, broken_unit, tmp_pa
     for result in (rst("parse", path), rst("parse", input=path.read_text().partition("\n")[2])):
         assert (result.exit_code, result.stdout) == (1, "")
         assert "a DISRPT table of relations" in result.stderr
+
+
+def test_tokenising_keeps_the_other_columns(pipe):
+    document = next(rstcli.loads(pipe))
+    assert rstcli.dumps(document, "conllu", tokenise=True) == rstcli.dumps(document, "conllu")

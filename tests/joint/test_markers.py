@@ -6,11 +6,12 @@ import pytest
 
 import rstcli
 from rstcli.core.document import Signal
-from rstcli.core.markers import markers_of
+from rstcli.core.markers import markers_by_cut, markers_of
 from rstcli.core.options import ParseOptions
 from rstcli.core.tree import flatten_chains
 from rstcli.joint.markers import Candidates
 from rstcli.store.folder import BUNDLED
+from rstcli.training.corpus import excerpt
 
 TEXT = "Although it rained, we went out. The roads were shut; as a result, the bus came late."
 
@@ -109,4 +110,20 @@ def test_rst_train_makes_heads_and_leaves_the_rest(rst, parser, tmp_path):
     assert (tmp_path / "m" / "weights.safetensors").read_bytes() == (
         BUNDLED / "fast" / "weights.safetensors"
     ).read_bytes()
-    assert [text for text, _ in found(rstcli.parse(texts[0], model=tmp_path / "m", signals=True))] == ["we"]
+    again = rstcli.parse(texts[0], model=tmp_path / "m", signals=True)
+    assert [text for text, _ in found(again)] == ["we"]
+    assert [node.confidence for node in again.tree.nodes] == [
+        node.confidence for node in parsed[0].tree.nodes
+    ]
+
+
+def test_binarising_leaves_each_marker_with_its_node():
+    [listed] = rstcli.loads("(NN:joint (EDU We ate) (EDU and washed) (EDU then left))")
+    marked = replace(listed, signals=(Signal((1, 2), "dm", "dm", (3,)), Signal((2, 3), "dm", "dm", (5,))))
+    [binary] = rstcli.loads(rstcli.dumps(marked, binarise="left-first"))
+    assert markers_by_cut(binary) == markers_by_cut(marked) and list(markers_by_cut(marked)) == [1, 2]
+
+
+def test_an_excerpt_keeps_its_markers(parser):
+    marked = parser.parse(TEXT, signals=True)
+    assert found(excerpt(marked, (2, 4))) == found(marked)[1:]

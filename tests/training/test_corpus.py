@@ -106,3 +106,11 @@ def test_gum_dev_has_30_documents_with_sentences_and_paragraphs(gum):
         dev = [item.document for item in read_trees(str(gum), "dev")]
     assert len(dev) == 30
     assert all(edu.sentence and edu.paragraph for document in dev for edu in document.edus)
+
+
+def test_files_of_edus_beside_trees_are_named_as_passed_over(tmp_path):
+    write_trees(tmp_path / "a.json", TREES)
+    for name in ("a.edus", "b.edus", "c.tok"):
+        (tmp_path / name).write_text("We left\nto eat.\n")
+    with pytest.warns(rstcli.RstWarning, match="passed over 2 file"):
+        load_corpus(str(tmp_path))

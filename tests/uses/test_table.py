@@ -101,3 +101,9 @@ def test_bad_arguments_are_refused():
         rstcli.table([], "words")
     with pytest.raises(rstcli.RstError, match="no tree"):
         list(rstcli.table(rstcli.Document("Text."), "documents"))
+
+
+def test_a_name_has_one_class_in_a_table():
+    trees = "(NS:attribution (EDU a) (EDU b))\n(NS:attribution (NS:consequence-s (EDU a) (EDU b)) (EDU c))"
+    rows = rstcli.table(rstcli.loads(trees))
+    assert [row["class"] for row in rows if row["relation"] == "attribution"] == ["Attribution"] * 2

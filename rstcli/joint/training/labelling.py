@@ -56,6 +56,10 @@ def with_trees(job: Job, model: ModelFolder | None) -> Job:
         raise UsageError(
             "some documents have EDUs and no tree, which can only adapt a model; add --init fast"
         )
+    if not same_inventory(job.corpus.labels, model.config.labels):
+        raise UsageError(
+            f"the trees' relations are not {model.config.name}'s; adapt it to them first, then to the EDUs"
+        )
     job.watcher.note(f"Documents without a tree get one from {model.config.name}.")
     loaded = load_model([model], job.device, torch.get_num_threads())
 
