@@ -47,8 +47,10 @@ def odd(gum: Path, folder: Path) -> None:
     ordinary = parse(folder, [text])
     line = " ".join(filter(None, (re.sub(r"\W", "", word) or "a" for word in text.split())))
     compare("50,000 words, and as one line without punctuation", ordinary, parse(folder, [line]))
-    token = "".join(random.Random(0).choices(string.ascii_letters + string.punctuation, k=len(text)))
+    token = "".join(random.Random(0).choices(string.ascii_letters, k=len(text)))
     compare("50,000 words, and one token as long", ordinary, parse(folder, [token]))
+    fullest = "\n\n".join(["a, b, c, d."] * 12_500)
+    compare("50,000 words, and the most that such a limit allows", ordinary, parse(folder, [fullest]))
 
 
 def main() -> None:

@@ -48,6 +48,9 @@ def one_thread(arguments: argparse.Namespace) -> None:
         print(
             f"{settings.algo}: {rates[settings.algo]:.0f} words per CPU-second; confidence takes {share:.1%}"
         )
+    plain, marked = ParseOptions("easy-first"), ParseOptions("easy-first", signals=True)
+    pairs = [[cpu_seconds(pipeline.parse, documents, each) for each in (plain, marked)] for _ in range(15)]
+    print(f"--signals adds {statistics.median(b / a for a, b in pairs) - 1:.1%}")
     if arguments.peer_python:
         script = Path(__file__).with_name("peer_speed.py")
         command = [
