@@ -21,6 +21,8 @@ def main() -> None:
     except OSError as error:  # commands report their own, so it was help that could not be written
         print(f"error: stdout: cannot write it: {str(error.strerror).lower()}", file=sys.stderr, flush=True)
         os._exit(1)
+    finally:
+        gc.freeze()  # or the interpreter would search all that was loaded, several times, as it ends
 
 
 def _fill_closed_streams() -> None:

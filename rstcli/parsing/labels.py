@@ -39,7 +39,7 @@ class Labels:
         self.pairs = list(map(Label.named, names))
         classes = relation_classes((relation for _, relation in self.pairs), "coarse")
         coarse = np.array([f"{nuclearity}:{classes[relation]}" for nuclearity, relation in self.pairs])
-        self._members = coarse[:, None] == np.unique(coarse)  # [labels, classes]
+        self._members = coarse[:, None] == np.array(sorted(set(coarse)))  # [labels, classes]
 
     def choose(self, probabilities: Floats, are_headings: Flags) -> Choices:
         """For each row, the likeliest nuclearity and coarse class, and then its likeliest relation.

@@ -39,18 +39,28 @@ class BertEncoder:
 
     def _attend(self, layer: Module, x: Value, context: Value) -> Value:
         """`x` is all of `context` or some of its positions."""
+        own = _rounded(x)
+        around = own if context is x else _rounded(context)
         query, key, value, mix = (_linear(layer / name) for name in ("query", "key", "value", "mix"))
         heads = {"q_num_heads": self._heads, "kv_num_heads": self._heads}
-        attended = query(x).op("Attention", key(context), value(context), **heads)
-        return (layer / "attention_norm").norm(x + mix(attended), self._epsilon)
+        attended = query(own).op("Attention", key(around), value(around), **heads)
+        return (layer / "attention_norm").norm(x + mix(_rounded(attended)), self._epsilon)
 
     def _feed_forward(self, layer: Module) -> Callable[[Value], Value]:
         widen, narrow = _linear(layer / "widen"), _linear(layer / "narrow")
-        norm = (layer / "output_norm").norm
-        return lambda x: norm(x + narrow(widen(x).op("Gelu", approximate="tanh")), self._epsilon)
+
+        def feed_forward(x: Value) -> Value:
+            wide = widen(_rounded(x)).op("Gelu", approximate="tanh")
+            return (layer / "output_norm").norm(x + narrow(_rounded(wide)), self._epsilon)
+
+        return feed_forward
 
 
-def _linear(module: Module) -> Callable[[Value], Value]:
-    """It rounds its input to 8 bits, with one scale for all of it."""
-    matrix, scales = module.int8()
-    return lambda x: x.op("com.microsoft.DynamicQuantizeMatMul", matrix, scales, None, module["bias"])
+def _rounded(x: Value) -> list[Value]:
+    """In 8 bits, with one scale and one zero for all of it."""
+    return x.graph.node("DynamicQuantizeLinear", [x], {}, 3)
+
+
+def _linear(module: Module) -> Callable[[list[Value]], Value]:
+    (matrix, scales), bias = module.int8(), module["bias"]
+    return lambda x: x[0].op("com.microsoft.MatMulIntegerToFloat", matrix, x[1], scales, x[2], None, bias)
