@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Protocol
 
@@ -10,7 +11,7 @@ import msgspec
 import numpy as np
 
 from rstcli.core.arrays import Floats, Ints, sigmoid, softmax, softmax_by_group
-from rstcli.layout.passage import Passage
+from rstcli.layout.passage import SENTENCE, Passage
 from rstcli.parsing.protocols import Scorers
 from rstcli.parsing.row import Row
 from rstcli.parsing.units import Units
@@ -119,12 +120,13 @@ class JointReading:
         return self.engine.array(self.words[start:end])
 
     def mark_probabilities(self) -> Floats:
-        step = self.engine.rows_at_once
-        pieces = [self.words[at : at + step + 1] for at in range(0, len(self.words) - 1, step)]
-        scores = [softmax(self.engine.mark_scores(piece[:-1], piece[1:])) for piece in pieces]
-        return np.concatenate(
-            [np.array([[0, 0, 1]], np.float32), *scores]
-        )  # the first word starts a sentence
+        # One array from the start: small results kept among large freed blocks would fragment the heap.
+        chances, step = np.zeros((len(self.words), 3), np.float32), self.engine.rows_at_once
+        chances[0, SENTENCE] = 1
+        for at in range(0, len(self.words) - 1, step):
+            piece = self.words[at : at + step + 1]
+            chances[at + 1 : at + len(piece)] = softmax(self.engine.mark_scores(piece[:-1], piece[1:]))
+        return chances
 
     def scorers(self, units: Units) -> Scorers:
         boundaries, step = units.boundaries(), self.engine.rows_at_once // 8  # an EDU has about 8 words
@@ -136,16 +138,22 @@ class JointReading:
                     self.words[cuts[0] : cuts[-1]], cuts - cuts[0], boundaries[at : at + step + 1]
                 )
             )
-        heads = self.engine.heads(edus, np.diff(units.bounds).tolist(), boundaries)
-        scorer = JointScorer(heads, self.engine.rows_at_once // 4)
+        scorer = JointScorer(self.engine, edus, units)
         return Scorers(scorer, scorer)
 
 
-@dataclass(frozen=True)
+@dataclass
 class JointScorer:
-    heads: Heads
-    rows_at_once: int
+    engine: Engine
+    edus: Sequence[Vectors]  # in pieces
+    units: Units
     reach = 2
+
+    @cached_property
+    def _heads(self) -> Heads:
+        """Made at the first need, when the word vectors may have been freed."""
+        edus, self.edus = self.edus, ()
+        return self.engine.heads(edus, np.diff(self.units.bounds).tolist(), self.units.boundaries())
 
     def split_probabilities(self, candidates: Ints, groups: Ints) -> Floats:
         return softmax_by_group(self._scores("split", candidates), groups)
@@ -162,5 +170,5 @@ class JointScorer:
         return softmax(self._scores("label", merges))
 
     def _scores(self, head: Head, rows: Ints) -> Floats:
-        step = self.rows_at_once
-        return np.concatenate([self.heads(head, rows[at : at + step]) for at in range(0, len(rows), step)])
+        step = self.engine.rows_at_once // 4
+        return np.concatenate([self._heads(head, rows[at : at + step]) for at in range(0, len(rows), step)])

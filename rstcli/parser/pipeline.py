@@ -90,7 +90,7 @@ class Pipeline:
                 document if document.edus else self._borrow_edus(document, options) for document in documents
             ]
         passages = [read_passage(document, options.paragraphs, options.structure) for document in documents]
-        return Analysis(self.model, passages, options.granularity or "d2s2e")
+        return Analysis(self.model, passages, options.granularity or "d2s2e", keep_reading=options.signals)
 
     def _borrow_edus(self, document: Document, options: ParseOptions) -> Document:
         warn("the model cannot segment, so text without EDUs is cut by the bundled segmenter of `fast`")

@@ -28,7 +28,16 @@ class Decoding:
 class Analysis:
     """One batch of passages, encoded and segmented. Each later stage runs once, when first needed."""
 
-    def __init__(self, model: Model, passages: Sequence[Passage], granularity: Granularity = "d2s2e") -> None:
+    def __init__(
+        self,
+        model: Model,
+        passages: Sequence[Passage],
+        granularity: Granularity = "d2s2e",
+        *,
+        keep_reading: bool = True,
+    ) -> None:
+        """Without `keep_reading`, the word vectors are freed before the trees are built."""
+        self._keep_reading = keep_reading
         self.labels, self.passages = Labels(model.labels), passages
         self.reading = model.read(passages)
         self.segmentations = segment(self.reading, passages)
@@ -39,7 +48,10 @@ class Analysis:
 
     @cached_property
     def scorers(self) -> Scorers:
-        return self.reading.scorers(self.units)
+        scorers = self.reading.scorers(self.units)
+        if not self._keep_reading:
+            del self.reading
+        return scorers
 
     @cached_property
     def splits(self) -> list[Step]:

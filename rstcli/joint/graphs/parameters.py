@@ -58,7 +58,10 @@ class Module:
         return self.source.floats(self.prefix + name)
 
     def embedding(self) -> Embedding:
-        return Embedding(*self.source.integers(f"{self.prefix}weight"))
+        """A view of the weights file is copied, or the whole file would stay in memory."""
+        return Embedding(
+            *(np.require(each, requirements="W") for each in self.source.integers(f"{self.prefix}weight"))
+        )
 
     def int8(self) -> tuple[np.ndarray, Floats]:
         """A linear layer's matrix [inputs, outputs], and the scale of each output."""
