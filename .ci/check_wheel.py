@@ -26,6 +26,7 @@ def main() -> None:
         "py.typed",
         "models/fast/README.md",
         "models/accurate/weights.safetensors",
+        "models/multilingual/weights.safetensors",
         "models/recipes/adapt.toml",
     ):
         assert (package / name).is_file(), name

@@ -44,7 +44,7 @@ def find_sources(
     if options.encoding:
         check_encoding(options.encoding)
     stated = registry.readable(options.format) if options.format else None
-    names = list(map(os.fspath, inputs))
+    names = [os.fspath(input) for input in inputs]
     repeats = outdone(map(PurePath, names))
     for name in names:
         if name == "-":

@@ -115,7 +115,7 @@ class MarkerHeads:
     def _best(self, marker: Floats, candidates: Sequence[Candidate]) -> Candidate:
         worth = self._linear("features", marker)
         worth[PLACES:] = _CLASS_WEIGHT * np.log(self.kinship @ softmax(worth[None, PLACES:])[0] + 1e-12)
-        return candidates[worth[[each.features for each in candidates]].sum(1).argmax()]
+        return candidates[int(worth[[each.features for each in candidates]].sum(1).argmax())]
 
     def _hidden(self, vectors: Floats, spellings: Ints) -> Floats:
         around = self.parameters["spellings.weight"][spellings].reshape(len(vectors), -1)

@@ -29,8 +29,7 @@ from rstcli.parser.admission import admit
 from rstcli.parser.pipeline import Pipeline
 from rstcli.parser.placement import place
 from rstcli.store.devices import choose_device, gpu_may_be_present
-from rstcli.store.finding import find_model
-from rstcli.store.folder import BUNDLED_NAMES
+from rstcli.store.finding import find_model, is_bundled
 from rstcli.store.loading import prepare, runs_on_onnx, settle
 
 ModelNames = str | Path | Sequence[str | Path]
@@ -239,8 +238,7 @@ def model_names(model: ModelNames) -> tuple[str, ...]:
     if not names:
         raise ValueError("name at least one model")
     return tuple(
-        str(Path(name).resolve() if name not in BUNDLED_NAMES and Path(name).is_dir() else name)
-        for name in names
+        str(Path(name).resolve() if not is_bundled(name) and Path(name).is_dir() else name) for name in names
     )
 
 

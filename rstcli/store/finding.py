@@ -4,15 +4,20 @@ import re
 from pathlib import Path
 
 from rstcli.core.errors import UsageError
-from rstcli.store.folder import BUNDLED, BUNDLED_NAMES, ModelFolder, open_folder
+from rstcli.store.folder import BUNDLED, BUNDLED_NAMES, CONFIG, ModelFolder, open_folder
 from rstcli.store.hub import fetch_model
 
 _HUB_ID = re.compile(r"(\w[\w.-]*/[\w.-]+)(?:@(\S+))?")
 
 
+def is_bundled(name: str | Path) -> bool:
+    """A user's own model in a folder named `multilingual` keeps that name."""
+    return name in BUNDLED_NAMES and not (name == "multilingual" and Path(name, CONFIG).is_file())
+
+
 def find_model(name: str | Path) -> ModelFolder:
     """A bundled model, a folder, or `owner/name[@revision]` on the Hugging Face hub."""
-    if name in BUNDLED_NAMES:
+    if is_bundled(name):
         return open_folder(BUNDLED / name)
     if Path(name).is_dir():
         return open_folder(Path(name))

@@ -22,7 +22,7 @@ CONFIG, WEIGHTS, CARD = "config.json", "weights.safetensors", "README.md"
 TOKENIZER, GLOVE_WORDS, MARKERS = "tokenizer.json", "glove.json", "markers.safetensors"  # in some models
 # All that bears on a model's answers, beside its config.
 ANSWERING_FILES = (WEIGHTS, TOKENIZER, GLOVE_WORDS, MARKERS)
-BUNDLED_NAMES = ("fast", "accurate")
+BUNDLED_NAMES = ("fast", "accurate", "multilingual")
 
 _PACKAGE = Path(__file__).parents[1]
 BUNDLED = (_PACKAGE if (_PACKAGE / "models").is_dir() else _PACKAGE.parent) / "models"  # or in a checkout

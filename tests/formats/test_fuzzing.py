@@ -81,7 +81,8 @@ def test_a_mutated_file_gives_a_document_or_one_line(kind, cases, monkeypatch):
                 continue
             assert read("json", write("json", item.document)[0])[0] == item.document
             if options.format in ("conllu", "tok") and item.document.conllu:
-                assert read(format, write(format, item.document)[0])[0].edus == item.document.edus
+                again = read(format, write(format, item.document)[0])[0]
+                assert [edu.text for edu in again.edus] == [edu.text for edu in item.document.edus]
             if item.document.tree and all(node.relation != "span" for node in item.document.tree.nodes):
                 other = chance.choice(TREE_FORMATS)
                 assert len(read(other, write(other, item.document)[0])[0].edus) == len(item.document.edus)

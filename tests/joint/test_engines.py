@@ -72,7 +72,7 @@ def test_the_graphs_compute_what_the_torch_heads_do(on_onnx, on_torch, passages)
     ours, theirs = reading.scorers(exact.units).split, exact.scorers.split
     nodes = np.array([step[:3] for step in exact.merges])
     for head, rows in {"split": nodes, "label": nodes, "merge": nodes[:, [0, 0, 1, 2, 2]]}.items():
-        assert np.allclose(ours.heads(head, rows), theirs.heads(head, rows), atol=1e-3), head
+        assert np.allclose(ours._heads(head, rows), theirs._heads(head, rows), atol=1e-3), head
 
 
 @pytest.mark.parametrize("algo", ["easy-first", "top-down"])

@@ -8,8 +8,9 @@ from dataclasses import replace
 import pytest
 
 from rstcli import Parser, RstError
+from rstcli.store.digests import read_digests
 from rstcli.store.finding import find_model
-from rstcli.store.folder import BUNDLED, write_config
+from rstcli.store.folder import BUNDLED, BUNDLED_NAMES, write_config
 
 TEXT = "We stayed in because it rained."
 
@@ -99,3 +100,27 @@ def test_rst_models_names_damaged_scores(rst, tmp_path):
     result = rst("models", tmp_path)
     assert result.exit_code == 1
     assert f"{tmp_path}: config.json is damaged at scores.full" in result.stderr
+
+
+@pytest.mark.parametrize("name", BUNDLED_NAMES)
+def test_a_bundled_model_has_its_card_calibrators_and_true_digests(name):
+    folder = find_model(name)
+    digests = read_digests(folder.path)
+    assert {"config.json", "weights.safetensors"} <= digests.keys() and all(map(folder.file, digests))
+    assert (folder.path / "README.md").is_file() and len(folder.config.calibrators) == 2
+
+
+def test_the_bundled_weights_stay_under_63_mb():
+    assert sum(path.stat().st_size for path in BUNDLED.glob("*/*.safetensors")) < 63e6
+
+
+def test_a_users_folder_named_multilingual_keeps_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert find_model("multilingual").path.parent == BUNDLED.resolve()
+    (tmp_path / "multilingual").mkdir()
+    write_config(tmp_path / "multilingual", find_model("fast").config)
+    assert find_model("multilingual").path.parent == tmp_path.resolve()
+
+
+def test_the_warning_of_foreign_text_names_the_model_for_it(rst):
+    assert "--model multilingual" in rst("parse", input="Мы остались дома, потому что шёл дождь.").stderr
