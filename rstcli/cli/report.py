@@ -40,7 +40,8 @@ class Report:
         if message in self._said:
             self._said.remove(message)
         elif not self.quiet:
-            self.repeats.say(f"warning: {message}", cause=message.partition(": ")[2] or message)
+            cause = re.sub(r"\d+", "N", message.partition(": ")[2] or message)  # whatever the file or EDU
+            self.repeats.say(f"warning: {message}", cause)
         self._said.append(message)
 
     def note(self, message: str) -> None:

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from rstcli.cli.repeats import Repeats
+from rstcli.cli.report import Report
 from rstcli.core.files import locked, write_whole
 from rstcli.corpus.targets import Stream
 
@@ -121,6 +122,15 @@ def test_repeats_of_one_cause_are_counted(rst, monkeypatch):
     *first, last = result.stderr.splitlines()
     assert (result.exit_code, len(first), json.loads(result.stdout)["id"]) == (1, 3, "a")
     assert "line 1000" in last and last.endswith("--text-field (1,000 times so far)")
+
+
+def test_warnings_that_differ_only_in_their_numbers_are_one_cause(capsys):
+    report = Report(quiet=False)
+    for last in range(3, 13):
+        report.warning(f"{last}.rs3: it has 2 roots (EDUs 1 and 2-{last})")
+    report.repeats.close()
+    *first, counted = capsys.readouterr().err.splitlines()
+    assert len(first) == 3 and counted.endswith("2-12) (10 times so far)")
 
 
 def test_a_repeat_is_not_held_back_for_long():
