@@ -12,7 +12,7 @@ from rstcli import __version__
 from rstcli.core.errors import RstError, UsageError, warn
 from rstcli.core.files import write_whole
 from rstcli.core.options import Device
-from rstcli.store.devices import choose_device
+from rstcli.store.devices import choose_device, limit_torch
 from rstcli.store.folder import CARD, ModelConfig, open_folder, write_config
 from rstcli.store.loading import load_markers, load_model
 from rstcli.training.calibration import fit_calibrators
@@ -66,6 +66,7 @@ def _train(recipe: Recipe, job: Job) -> dict[str, Any]:
     note(f"Train: {describe(corpus.train)}. Dev: {describe(corpus.dev) if corpus.dev else 'none'}.")
     if not corpus.dev:
         warn("without --dev the last step is kept, and the model gets no new scores or confidences")
+    limit_torch(None)
     torch.manual_seed(common.seed)
     task: Task = recipe.architecture.training.make_task(recipe.settings, job)
     score = partial(_dev_full, task, job) if corpus.dev else None

@@ -98,6 +98,15 @@ def test_the_seed_changes_the_model_and_quiet_says_nothing(train, tmp_path):
     assert weights_of(tmp_path / "1") != weights_of(tmp_path / "2")
 
 
+def test_training_keeps_within_a_containers_share(train, tmp_path, monkeypatch):
+    chosen = []
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    monkeypatch.setattr("torch.get_num_threads", lambda: 64)
+    monkeypatch.setattr("torch.set_num_threads", chosen.append)
+    assert train(tmp_path / "m", "--steps", 1).exit_code == 0
+    assert chosen == [2]
+
+
 def test_a_run_resumed_after_kill_9_equals_an_unbroken_one(command, train, tmp_path):
     options = ["--steps", 40, "--set", "variants.crops=0.5", "--set", "variants.transcript=0.3"]
     killed = command(tmp_path / "broken", *options, "--set", "run.checkpoint_seconds=0", "--quiet")
