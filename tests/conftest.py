@@ -9,6 +9,9 @@ from typer.testing import CliRunner
 import rstcli
 from rstcli.cli.app import app
 
+# Test files run side by side, and torch's threads spin for minutes when another process has their core.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 settings.register_profile(
     "seeded",
     derandomize=True,
