@@ -13,7 +13,7 @@ from rstcli.core.files import locked, write_whole
 from rstcli.corpus.inputs import Inputs
 from rstcli.corpus.journal import Journal
 from rstcli.corpus.sources import Source, ids_ahead
-from rstcli.corpus.targets import file_identity
+from rstcli.corpus.targets import file_identity, files_read
 from rstcli.formats.base import ReadOptions
 
 _WINDOWS_FORBIDS = set('<>:"|?*') if sys.platform == "win32" else set()
@@ -29,7 +29,7 @@ class Folder:
         sources, options = (inputs.sources, inputs.options) if inputs else ([], ReadOptions())
         if self.path.exists() and not self.path.is_dir():
             raise UsageError(f"{self.path} is a file, not a folder")
-        self._inputs = {file_identity(source.path) for source in sources} - {None}
+        self._inputs = files_read(sources)
         self._claimed: set[str] = set()
         places: dict[str, str] = {}
         for place, id in ids_ahead(sources, options):

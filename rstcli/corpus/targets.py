@@ -11,6 +11,7 @@ from typing import IO, BinaryIO
 from rstcli.core.errors import UsageError
 from rstcli.core.files import WholeFile, open_output
 from rstcli.corpus.compression import compressing, without_compression
+from rstcli.corpus.rstdt import raw_text_of
 from rstcli.corpus.sources import Source
 from rstcli.formats import registry
 from rstcli.views.printable import printable
@@ -48,6 +49,13 @@ def file_identity(path: str | Path) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
+def files_read(sources: Sequence[Source]) -> set[tuple[int, int]]:
+    """The identities of the sources, and of the raw texts that are read beside RST-DT's trees."""
+    paths = [source.path for source in sources]
+    paths += [str(raw) for path in paths if (raw := raw_text_of(PurePath(path)))]
+    return set(filter(None, map(file_identity, paths)))
+
+
 class Stream:
     """Stdout, or one file that appears only when all is written, and only if anything was.
 
@@ -63,9 +71,7 @@ class Stream:
             return
         if is_folder(output):
             raise UsageError(f"{output} is a folder; name a file to write")
-        if self.path.is_file() and file_identity(self.path) in {
-            file_identity(source.path) for source in sources
-        }:
+        if self.path.is_file() and file_identity(self.path) in files_read(sources):
             raise UsageError(
                 f"{output} is also an input, and an input is never overwritten; choose another name"
             )

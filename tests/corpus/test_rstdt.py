@@ -42,6 +42,13 @@ def test_a_shells_list_of_the_files_is_one_document(rst, treebank):
     ] == ["wsj_0602"]
 
 
+def test_the_raw_text_is_an_input_too_and_is_not_overwritten(rst, treebank):
+    raw = treebank / "TEST" / "wsj_0602.out"
+    before = raw.read_bytes()
+    result = rst("convert", f"{raw}.dis", "--to", "json", "-o", raw)
+    assert (result.exit_code, "is also an input" in result.stderr, raw.read_bytes()) == (2, True, before)
+
+
 def test_a_raw_text_that_differs_is_passed_over_with_a_warning(treebank):
     (treebank / "TEST" / "wsj_0602.out").write_text("Another text.\nAltogether.\n")
     with pytest.warns(rstcli.RstWarning, match="gives no sentences"):
