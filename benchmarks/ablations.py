@@ -48,7 +48,7 @@ EASY_FIRST = """
 """
 TOP_DOWN = """
     granularities=["d2s2e"] network.dropout=0.3
-    run.epochs=28 optimiser.rate=0.001 optimiser.rate_decay=0.92 optimiser.batches=88
+    run.epochs=18 optimiser.rate=0.001 optimiser.rate_decay=0.89 optimiser.batches=88
 """
 RUNS = {
     "random": ("easy-first-paper", EASY_FIRST),
