@@ -9,6 +9,7 @@ The experiments, which by default are all run:
     ensemble     top-down with each of three seeds, and their ensemble
     sampling     easy-first with left and with random sampling
     oracle       easy-first with the static and the dynamic oracle
+    method       top-down, and easy-first on top-down's shorter schedule
 
 Each prints a table of scores and paired tests. Training never sees dev: the last step is kept. Experiments
 share the models and predictions in DIR, and a second call resumes from the checkpoints there.
@@ -45,13 +46,14 @@ SHARED_OVERRIDES = """
     features.encoder_layers=[4,10] features.encoder_components=384
     network.dropout=0.3 run.keep=last run.patience=0
 """
+SHORT_SCHEDULE = "run.epochs=6 optimiser.rate_decay=0.7"
 OVERRIDES = {
     EASY_FIRST: """
         features.pos=false features.syntax=false oracle.states=32 oracle.static_epochs=20
         run.epochs=40 optimiser.rate=0.002 optimiser.rate_decay=0.94
         optimiser.documents=2 optimiser.accumulation=1
     """,
-    TOP_DOWN: "run.epochs=18 optimiser.rate=0.001 optimiser.rate_decay=0.89 optimiser.batches=88",
+    TOP_DOWN: f"{SHORT_SCHEDULE} optimiser.rate=0.001 optimiser.batches=88",
 }
 TOY_DOCUMENTS = 4
 TOY_OVERRIDES = {
@@ -100,6 +102,10 @@ def top_down(granularity: str, label_loss: str, seed: int) -> Variant:
     return Variant(f"top-down-{granularity}-{label_loss}-{seed}", TOP_DOWN, overrides)
 
 
+def shortened(variant: Variant) -> Variant:
+    return Variant(f"{variant.name}-short", variant.recipe, (*variant.overrides, *SHORT_SCHEDULE.split()))
+
+
 def experiments(label_loss: str, seed: int) -> dict[str, Experiment]:
     members = {f"seed {each}": top_down("d2s2e", label_loss, each) for each in range(seed, seed + 3)}
     return {
@@ -108,6 +114,10 @@ def experiments(label_loss: str, seed: int) -> dict[str, Experiment]:
         "ensemble": {name: [member] for name, member in members.items()} | {"ensemble": [*members.values()]},
         "sampling": {each: [easy_first(each, "static", seed)] for each in ("left", "random")},
         "oracle": {each: [easy_first("random", each, seed)] for each in ("static", "dynamic")},
+        "method": {
+            "top-down": [top_down("d2s2e", label_loss, seed)],
+            "easy-first": [shortened(easy_first("random", "static", seed))],
+        },
     }
 
 
@@ -195,7 +205,7 @@ def main() -> None:
         "--label-loss",
         choices=["margin", "cross-entropy"],
         default="margin",
-        help="for granularity, ensemble",
+        help="for granularity, ensemble and method",
     )
     parser.add_argument("--seed", type=int, default=0, help="the ensemble also uses the next two")
     parser.add_argument("--device", default="cpu", help="such as cuda")
