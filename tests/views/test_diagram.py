@@ -1,4 +1,6 @@
 import time
+import timeit
+from functools import partial
 
 import pytest
 from documents import over
@@ -93,7 +95,8 @@ def test_satellites_cost_the_same_on_either_side_of_their_nucleus():
     before = [Node(edu, edu + 1, size, "SN", "cause", added=edu > 0) for edu in range(size - 1)]
     after = [Node(0, edu, edu + 1, "NS", "cause", added=edu < size - 1) for edu in range(1, size)]
     for nodes in (before, after):
-        document, started = over(Tree(nodes)), time.process_time()
+        document = over(Tree(nodes))
         assert len(diagram_of(document).root.children) == size
-        seconds.append(time.process_time() - started)
+        # timeit turns off the garbage collector, whose pauses depend on what earlier tests left in memory.
+        seconds.append(min(timeit.repeat(partial(diagram_of, document), timer=time.process_time, number=1)))
     assert seconds[0] < 4 * seconds[1]
